@@ -1,1 +1,5 @@
+//! Compiles shaders together with the pipeline state they will run under.
 
+mod error;
+
+pub use error::{Error, ErrorKind, Place, Result, SourceFile};
