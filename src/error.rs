@@ -51,6 +51,8 @@ pub enum ErrorKind {
     Unsupported,
     /// The input is larger than a stated limit, or than the device's.
     Limit,
+    /// A file cannot be read or written.
+    Io,
     /// A fault in this crate or in naga.
     Internal,
 }
@@ -116,27 +118,28 @@ impl Error {
     /// An error whose message is `cause`'s, with the causes behind it as notes.
     pub fn from_cause(kind: ErrorKind, cause: &dyn std::error::Error) -> Self {
         std::iter::successors(cause.source(), |cause| cause.source())
-            .fold(Self::new(kind, cause.to_string()), |error, cause| {
-                error.note(cause.to_string())
-            })
+            .fold(Self::new(kind, cause.to_string()), |error, cause| error.note(cause.to_string()))
     }
 
     /// What naga's validator reported, at the places it names.
     pub(crate) fn from_validation(kind: ErrorKind, cause: &WithSpan<ValidationError>) -> Self {
-        cause.spans().fold(
-            Self::from_cause(kind, cause.as_inner()),
-            |error, (span, message)| error.label(*span, message),
-        )
+        cause.spans().fold(Self::from_cause(kind, cause.as_inner()), |error, (span, message)| {
+            error.label(*span, message)
+        })
+    }
+
+    /// Adds what naga's validator reported as notes, and the places it names.
+    pub(crate) fn caused_by(mut self, cause: &WithSpan<ValidationError>) -> Self {
+        let Details { message, labels, notes, .. } = *Self::from_validation(self.0.kind, cause).0;
+        self.0.labels.extend(labels);
+        self.0.notes.extend([message].into_iter().chain(notes));
+        self
     }
 
     /// Points at a place in the source. The first label is the primary one.
     #[must_use]
     pub fn label(mut self, place: impl Into<Place>, message: impl Into<String>) -> Self {
-        self.0.labels.push(Label {
-            place: place.into(),
-            message: message.into(),
-            file: None,
-        });
+        self.0.labels.push(Label { place: place.into(), message: message.into(), file: None });
         self
     }
 

@@ -1,0 +1,115 @@
+//! Finding a module's functions, and asking simple questions of their expressions.
+
+use naga::{Expression, Function, Handle, Literal, Module, ShaderStage, TypeInner};
+
+use super::{Global, Value};
+use crate::{Error, ErrorKind, Result};
+
+/// A function of a module. naga keeps entry points apart from the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FunctionId {
+    /// A member of `Module::functions`.
+    Ordinary(Handle<Function>),
+    /// An index into `Module::entry_points`.
+    EntryPoint(usize),
+}
+
+impl FunctionId {
+    /// The function, which must be one of `module`'s.
+    pub fn get(self, module: &Module) -> &Function {
+        match self {
+            Self::Ordinary(handle) => &module.functions[handle],
+            Self::EntryPoint(index) => &module.entry_points[index].function,
+        }
+    }
+
+    /// Like [`get`](Self::get), for changing it.
+    pub fn get_mut(self, module: &mut Module) -> &mut Function {
+        match self {
+            Self::Ordinary(handle) => &mut module.functions[handle],
+            Self::EntryPoint(index) => &mut module.entry_points[index].function,
+        }
+    }
+}
+
+/// Every function of `module`, each after the ones it calls.
+pub fn functions(module: &Module) -> impl DoubleEndedIterator<Item = (FunctionId, &Function)> {
+    let ordinary = module.functions.iter();
+    let entry_points = module.entry_points.iter().enumerate();
+    ordinary
+        .map(|(handle, function)| (FunctionId::Ordinary(handle), function))
+        .chain(entry_points.map(|(index, entry)| (FunctionId::EntryPoint(index), &entry.function)))
+}
+
+/// The index of the module's one entry point of `stage`, for a pass that works on such a stage.
+pub fn only_entry_point(module: &Module, stage: ShaderStage) -> Result<usize> {
+    let entry_points = module.entry_points.iter().enumerate();
+    let mut matching = entry_points.filter(|(_, entry)| entry.stage == stage);
+    let stage = stage_name(stage);
+    let error = |message: String| Error::new(ErrorKind::EntryPoint, message);
+    match (matching.next(), matching.next()) {
+        (Some((index, _)), None) => Ok(index),
+        (None, _) => Err(error(format!("the module has no {stage} entry point"))),
+        (Some(_), Some(_)) => Err(error(format!("the module has several {stage} entry points"))
+            .note("`ir::extract` copies one of them into a module of its own")),
+    }
+}
+
+/// The global variable that `pointer` points into, if it is one.
+pub fn root_global(function: &Function, mut pointer: Value) -> Option<Global> {
+    loop {
+        match function.expressions[pointer] {
+            Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => {
+                pointer = base
+            }
+            Expression::GlobalVariable(global) => return Some(global),
+            _ => return None,
+        }
+    }
+}
+
+/// What diagnostics call a stage: `vertex`, `fragment` and so on.
+pub fn stage_name(stage: ShaderStage) -> &'static str {
+    match stage {
+        ShaderStage::Vertex => "vertex",
+        ShaderStage::Fragment => "fragment",
+        ShaderStage::Compute => "compute",
+        ShaderStage::Task => "task",
+        ShaderStage::Mesh => "mesh",
+        ShaderStage::RayGeneration => "ray generation",
+        ShaderStage::Miss => "miss",
+        ShaderStage::AnyHit => "any-hit",
+        ShaderStage::ClosestHit => "closest-hit",
+    }
+}
+
+/// The value of a scalar integer that is a literal, a zero value or a named constant.
+pub fn constant_integer(module: &Module, function: &Function, value: Value) -> Option<i64> {
+    match constant_scalar(module, function, value)? {
+        Literal::U16(value) => Some(value.into()),
+        Literal::I16(value) => Some(value.into()),
+        Literal::U32(value) => Some(value.into()),
+        Literal::I32(value) => Some(value.into()),
+        Literal::U64(value) => Some(i64::try_from(value).unwrap_or(i64::MAX)),
+        Literal::I64(value) => Some(value),
+        _ => None,
+    }
+}
+
+/// The value of a scalar that is a literal, a zero value or a named constant.
+pub fn constant_scalar(module: &Module, function: &Function, value: Value) -> Option<Literal> {
+    let mut expression = &function.expressions[value];
+    loop {
+        match *expression {
+            Expression::Constant(constant) => {
+                expression = &module.global_expressions[module.constants[constant].init];
+            }
+            Expression::Literal(literal) => return Some(literal),
+            Expression::ZeroValue(ty) => match module.types[ty].inner {
+                TypeInner::Scalar(scalar) => return Literal::zero(scalar),
+                _ => return None,
+            },
+            _ => return None,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! What naga lacks for writing passes: a builder, a rewriter and a walker.
+//!
+//! - [`walk`] knows where every handle sits in an expression or statement. Nothing else does.
+//! - [`Builder`] writes new code, and looks after `Emit` statements and spans.
+//! - [`rewrite`] rebuilds a function through a [`Builder`], with a pass's [`Rules`] deciding what
+//!   each expression and statement becomes.
+//! - [`extract`] copies one entry point and what it reaches into a module of its own.
+//! - [`validate`] is naga's validator, with the check of operand scope that it leaves out.
+
+mod builder;
+mod extract;
+mod functions;
+mod operations;
+mod rewrite;
+pub mod types;
+mod typing;
+mod validate;
+pub mod walk;
+
+pub use builder::{Builder, Operand, Scope};
+pub use extract::extract;
+pub use functions::{
+    FunctionId, constant_integer, constant_scalar, functions, only_entry_point, root_global,
+    stage_name,
+};
+pub use rewrite::{Rules, copy_body, rewrite};
+pub use typing::TypeCache;
+pub use validate::validate;
+
+/// An expression of the function at hand.
+pub type Value = naga::Handle<naga::Expression>;
+
+/// A global variable of the module at hand.
+pub type Global = naga::Handle<naga::GlobalVariable>;

@@ -1,0 +1,187 @@
+//! Rebuilding a function, which is the only way to put new code in the middle of one: an
+//! expression must come after its operands, and naga's arenas only grow at the end.
+
+use naga::{Arena, Block, Expression, Function, Handle, LocalVariable, Module, Statement};
+
+use super::{
+    Builder, FunctionId, Value,
+    builder::needs_emit,
+    walk::{self, Reference},
+};
+
+/// What a pass turns each expression and statement into. By default, itself.
+///
+/// Both methods get their input with its operands already rewritten, and `b` stands where the
+/// original was evaluated.
+///
+/// ```
+/// use naga_pipeline::{ir::{self, Builder, Value}, naga::{self, Expression, MathFunction}};
+///
+/// /// `saturate(x)` becomes `min(max(x, 0.0), 1.0)`, for scalars of `f32`.
+/// struct SpellOutSaturate;
+///
+/// impl ir::Rules for SpellOutSaturate {
+///     fn expression(&mut self, b: &Builder, _: Value, expression: Expression) -> Value {
+///         match expression {
+///             Expression::Math { fun: MathFunction::Saturate, arg, .. } => {
+///                 b.min(b.max(arg, 0.0), 1.0)
+///             }
+///             other => b.append(other),
+///         }
+///     }
+/// }
+///
+/// let mut module = naga::front::wgsl::parse_str("fn f(x: f32) -> f32 { return saturate(x); }")?;
+/// let functions: Vec<_> = ir::functions(&module).map(|(id, _)| id).collect();
+/// for id in functions {
+///     ir::rewrite(&mut module, id, &mut SpellOutSaturate);
+/// }
+/// ir::validate(&module)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub trait Rules {
+    /// Appends what replaces the expression that had the handle `original`.
+    ///
+    /// Literals, arguments and variables are met first, at the start of the function.
+    fn expression(&mut self, b: &Builder<'_>, original: Value, expression: Expression) -> Value {
+        let _ = original;
+        b.append(expression)
+    }
+
+    /// Pushes what replaces a statement, whose blocks are rewritten already. `Emit` is never met.
+    ///
+    /// If this gives a value, later code uses that in place of the statement's result.
+    fn statement(&mut self, b: &Builder<'_>, statement: Statement) -> Option<Value> {
+        b.push(statement);
+        None
+    }
+}
+
+/// Rebuilds one function of `module` by `rules`, keeping its names, spans and variables.
+pub fn rewrite(module: &mut Module, id: FunctionId, rules: &mut impl Rules) {
+    let mut original = std::mem::take(id.get_mut(module));
+    let signature = Function {
+        name: original.name.take(),
+        arguments: std::mem::take(&mut original.arguments),
+        result: original.result.take(),
+        diagnostic_filter_leaf: original.diagnostic_filter_leaf,
+        body: Block::with_capacity(original.body.len()),
+        ..Function::default()
+    };
+    let b = Builder::new(module, signature);
+    copy_body(&b, original, rules);
+    *id.get_mut(module) = b.finish();
+}
+
+/// Appends the variables and code of `function` to `b`, by `rules`.
+///
+/// Unless the two functions have one signature, the rules must replace arguments and returns.
+pub fn copy_body(b: &Builder<'_>, mut function: Function, rules: &mut impl Rules) {
+    let mut initializers = Vec::new();
+    let locals = function.local_variables.drain().map(|(_, mut variable, span)| {
+        b.set_span(span);
+        let initializer = variable.init.take();
+        let local = b.declare_local(variable);
+        initializers.extend(initializer.map(|value| (local, value)));
+        local
+    });
+    let mut copier = Copier {
+        b,
+        rules,
+        locals: locals.collect(),
+        originals: &function.expressions,
+        copies: vec![None; function.expressions.len()],
+    };
+
+    for (original, expression) in function.expressions.iter() {
+        if expression.needs_pre_emit() {
+            copier.evaluate(original);
+        }
+    }
+    for (local, value) in initializers {
+        b.initialize_local(local, copier.initializer(value));
+    }
+    copier.statements(function.body);
+    for (original, name) in function.named_expressions {
+        if let Some(copy) = copier.copies[original.index()] {
+            b.named(name, copy);
+        }
+    }
+}
+
+struct Copier<'a, 'm, R> {
+    b: &'a Builder<'m>,
+    rules: &'a mut R,
+    locals: Vec<Handle<LocalVariable>>,
+    originals: &'a Arena<Expression>,
+    /// What each original expression became, once it has been evaluated.
+    copies: Vec<Option<Value>>,
+}
+
+impl<R: Rules> Copier<'_, '_, R> {
+    fn statements(&mut self, block: Block) {
+        for (mut statement, span) in block.span_into_iter() {
+            if let Statement::Emit(range) = statement {
+                range.for_each(|original| _ = self.evaluate(original));
+                continue;
+            }
+            for block in walk::blocks_mut(&mut statement) {
+                let original = std::mem::take(block);
+                let copy = Block::with_capacity(original.len());
+                *block = self.b.continue_block(copy, || self.statements(original));
+            }
+            let mut result = None;
+            walk::statement(&mut statement, |reference| match reference {
+                Reference::Operand(value) => *value = self.operand(*value),
+                Reference::Result(value) => {
+                    result = Some(*value);
+                    *value = self.evaluate(*value);
+                }
+                _ => {}
+            });
+            self.b.set_span(span);
+            if let (Some(stand_in), Some(result)) =
+                (self.rules.statement(self.b, statement), result)
+            {
+                self.copies[result.index()] = Some(stand_in);
+            }
+        }
+    }
+
+    fn evaluate(&mut self, original: Value) -> Value {
+        let copy = self.copy(original);
+        self.copies[original.index()] = Some(copy);
+        copy
+    }
+
+    /// naga's SPIR-V reader leaves some operands unemitted. Those are evaluated at each use.
+    fn operand(&mut self, original: Value) -> Value {
+        self.copies[original.index()].unwrap_or_else(|| self.copy(original))
+    }
+
+    fn copy(&mut self, original: Value) -> Value {
+        let mut expression = self.originals[original].clone();
+        walk::expression(&mut expression, |reference| match reference {
+            Reference::Operand(value) => *value = self.operand(*value),
+            Reference::Local(local) => *local = self.locals[local.index()],
+            _ => {}
+        });
+        self.b.set_span(self.originals.get_span(original));
+        self.rules.expression(self.b, original, expression)
+    }
+
+    /// An initializer must stay a constant expression, so the rules do not see it.
+    fn initializer(&mut self, original: Value) -> Value {
+        if !needs_emit(&self.originals[original]) {
+            return self.operand(original);
+        }
+        let mut expression = self.originals[original].clone();
+        walk::expression(&mut expression, |reference| {
+            if let Reference::Operand(value) = reference {
+                *value = self.initializer(*value);
+            }
+        });
+        self.b.set_span(self.originals.get_span(original));
+        self.b.append_unemitted(expression)
+    }
+}
