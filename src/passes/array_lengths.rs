@@ -1,0 +1,172 @@
+//! Lengths of runtime-sized arrays, for a target whose buffers do not know their size.
+//!
+//! naga's MSL writer has a buffer of sizes of its own, but IR cannot read it, and its clamp
+//! underflows for a short buffer. With no runtime-sized array left, it writes none.
+
+use std::num::NonZeroU32;
+
+use naga::{ArraySize, Expression, Function, Handle, Module, Scalar, Type, TypeInner};
+
+use super::parameters::{Declared, Parameter};
+use crate::{
+    Error, ErrorKind, Result,
+    ir::{self, Builder, Rules, TypeCache, Value, types},
+};
+
+/// Computes `arrayLength` from byte sizes given at run time, and makes the arrays one element long.
+///
+/// ```wgsl
+/// struct Lights { count: u32, all: array<Light> }             // before
+/// arrayLength(&lights.all)
+///
+/// struct Lights { count: u32, all: array<Light, 1> }          // after
+/// (max(parameters.buffer_0_1_size, 16u) - 16u) / 48u
+/// ```
+///
+/// `sizes` must have a [`Parameter::BufferSize`] for each buffer whose length is asked for. Indices
+/// past the one element are meant, so no bounds check may follow, here or in a writer.
+pub fn lower_array_lengths(module: &mut Module, sizes: &Declared) -> Result<()> {
+    let runtime_arrays: Vec<_> = (module.types.iter())
+        .filter_map(|(handle, ty)| match ty.inner {
+            TypeInner::Array { base, size: ArraySize::Dynamic, stride } => {
+                Some((handle, base, stride))
+            }
+            _ => None,
+        })
+        .collect();
+    if runtime_arrays.is_empty() {
+        return Ok(());
+    }
+
+    let mut users = Vec::new();
+    for (id, function) in ir::functions(module) {
+        let mut types = TypeCache::default();
+        let mut changes = false;
+        for (_, expression) in function.expressions.iter() {
+            if let Expression::ArrayLength(array) = *expression {
+                require_size(module, function, array, sizes)?;
+                changes = true;
+            } else if let Some((base, 1..)) = constant_index(module, function, expression) {
+                changes |= is_in_buffer(module, function, base)
+                    && types
+                        .inner(module, function, base)
+                        .is_some_and(|ty| is_runtime_array(module, ty));
+            }
+        }
+        users.extend(changes.then_some(id));
+    }
+
+    for id in users {
+        ir::rewrite(module, id, &mut Lower { sizes });
+    }
+    for (handle, base, stride) in runtime_arrays {
+        let size = ArraySize::Constant(NonZeroU32::MIN);
+        types::reshape(module, handle, TypeInner::Array { base, size, stride });
+    }
+    Ok(())
+}
+
+/// The length of the runtime-sized array at `pointer`, if `sizes` has its buffer's size.
+pub(super) fn length_from_size(b: &Builder<'_>, pointer: Value, sizes: &Declared) -> Option<Value> {
+    let (size, array, buffer_index) = b.inspect(|module, function| {
+        let global = &module.global_variables[ir::root_global(function, pointer)?];
+        let size = sizes.get(&Parameter::size_of(global.binding?))?;
+        let is_one_of_many =
+            matches!(module.types[global.ty].inner, TypeInner::BindingArray { .. });
+        let buffer_index = is_one_of_many.then(|| first_access(function, pointer));
+        Some((size, types::runtime_array(module, global.ty)?, buffer_index))
+    })?;
+
+    let mut size = size.pointer(b);
+    if let Some(access) = buffer_index {
+        let index = match access {
+            Expression::Access { index, .. } => b.to_u32(index),
+            Expression::AccessIndex { index, .. } => b.value(index),
+            _ => return None,
+        };
+        size = b.element(b.element(size, b.shift_right(index, 2_u32)), b.and(index, 3_u32));
+    }
+    let mut bytes = b.load(size);
+    if array.offset > 0 {
+        bytes = b.subtract(b.max(bytes, array.offset), array.offset);
+    }
+    Some(b.divide_by_constant(bytes, array.stride))
+}
+
+/// The step of `pointer`'s access chain that is taken from the variable itself.
+fn first_access(function: &Function, mut pointer: Value) -> Expression {
+    let base_of = |value| match function.expressions[value] {
+        Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => Some(base),
+        _ => None,
+    };
+    while let Some(base) = base_of(pointer).filter(|&base| base_of(base).is_some()) {
+        pointer = base;
+    }
+    function.expressions[pointer].clone()
+}
+
+fn require_size(
+    module: &Module,
+    function: &Function,
+    array: Value,
+    sizes: &Declared,
+) -> Result<()> {
+    let binding =
+        ir::root_global(function, array).and_then(|global| module.global_variables[global].binding);
+    if binding.is_some_and(|binding| sizes.contains_key(&Parameter::size_of(binding))) {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Binding, "no runtime parameter gives the size of this buffer")
+        .label(function.expressions.get_span(array), "its length is needed here"))
+}
+
+/// The base and index of an access whose index the validator can compare with the length.
+fn constant_index(
+    module: &Module,
+    function: &Function,
+    expression: &Expression,
+) -> Option<(Value, i64)> {
+    match *expression {
+        Expression::AccessIndex { base, index } => Some((base, index.into())),
+        Expression::Access { base, index } => {
+            Some((base, ir::constant_integer(module, function, index)?))
+        }
+        _ => None,
+    }
+}
+
+fn is_in_buffer(module: &Module, function: &Function, pointer: Value) -> bool {
+    ir::root_global(function, pointer)
+        .is_some_and(|global| module.global_variables[global].binding.is_some())
+}
+
+fn is_runtime_array(module: &Module, pointer: &TypeInner) -> bool {
+    let is_dynamic = |ty: Handle<Type>| {
+        matches!(module.types[ty].inner, TypeInner::Array { size: ArraySize::Dynamic, .. })
+    };
+    matches!(*pointer, TypeInner::Pointer { base, .. } if is_dynamic(base))
+}
+
+struct Lower<'a> {
+    sizes: &'a Declared,
+}
+
+impl Rules for Lower<'_> {
+    fn expression(&mut self, b: &Builder<'_>, _: Value, expression: Expression) -> Value {
+        if let Expression::ArrayLength(array) = expression
+            && let Some(length) = length_from_size(b, array, self.sizes)
+        {
+            return length;
+        }
+        if let Some((base, index @ 1..)) =
+            b.inspect(|module, function| constant_index(module, function, &expression))
+            && b.shape_of(base)
+                .is_some_and(|ty| b.inspect(|module, _| is_runtime_array(module, &ty)))
+        {
+            // The validator refuses a literal index past the end, but does not see through this.
+            let index = b.value(u32::try_from(index).unwrap_or(u32::MAX));
+            return b.element(base, b.append(Expression::As { expr: index, target: Scalar::U32 }));
+        }
+        b.append(expression)
+    }
+}

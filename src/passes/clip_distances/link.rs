@@ -1,0 +1,200 @@
+//! What the two stages agree on.
+
+use std::collections::BTreeSet;
+
+use naga::{Sampling, Scalar, VectorSize};
+
+use crate::{
+    Error, ErrorKind, Result,
+    limits::{MAX_DISTANCES, MAX_LOCATIONS},
+    passes::entry_point_io::{Leaf, LeafType},
+};
+
+/// Who drops what lies behind a plane.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
+pub enum Mode {
+    /// The rasterizer, from the builtin.
+    #[default]
+    Native,
+    /// The fragment stage, from carriers.
+    Emulate,
+}
+
+/// Numbers of distances.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Counts {
+    /// Of clip distances.
+    pub clip: u32,
+    /// Of cull distances.
+    pub cull: u32,
+}
+
+/// The locations of the carriers. Each is a `vec4<f32>` for four planes, padded with 1.0.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "camelCase"))]
+pub struct Carriers {
+    /// The clip distances.
+    pub clip: Vec<u32>,
+    /// 0.0 where a vertex's cull distance is negative, else 1.0.
+    pub cull_flags: Vec<u32>,
+    /// The cull distances, for a fragment stage that reads them.
+    pub cull: Vec<u32>,
+}
+
+/// How carriers get their locations.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Locations {
+    /// The lowest ones that are not among these, which the two stages use.
+    Avoiding(BTreeSet<u32>),
+    /// Counted down from the limit *n*, for stages that are compiled apart: clip distances at
+    /// *n* − 1 and *n* − 2, cull flags at *n* − 3 and *n* − 4, cull distances at *n* − 5 and *n* − 6.
+    Fixed,
+    /// These, in the order of the fields of [`Carriers`].
+    Named(Vec<u32>),
+}
+
+/// What [`Link::new`] is to settle.
+#[derive(Clone, Debug)]
+pub struct LinkConfig {
+    /// The distances that the vertex stage writes.
+    pub written: Counts,
+    /// The distances that the fragment stage reads.
+    pub read: Counts,
+    /// Who clips.
+    pub clip: Mode,
+    /// Who culls.
+    pub cull: Mode,
+    /// How carriers get their locations.
+    pub locations: Locations,
+    /// The number of locations that the device has between stages.
+    pub location_limit: u32,
+}
+
+/// Which distances pass from the vertex to the fragment stage, and at which locations.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Link {
+    counts: Counts,
+    clip: Mode,
+    cull: Mode,
+    carriers: Carriers,
+}
+
+impl Link {
+    /// Fails if there are over eight distances, if the stages disagree, or if locations run out.
+    pub fn new(config: &LinkConfig) -> Result<Self> {
+        let LinkConfig { written, read, clip, cull, .. } = *config;
+        if written.clip.saturating_add(written.cull) > MAX_DISTANCES {
+            let message = format!(
+                "there are {} clip and {} cull distances, and at most {MAX_DISTANCES} are possible together",
+                written.clip, written.cull
+            );
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        check_agreement(written, read)?;
+
+        let carriers_for = |count: u32, needed: bool| if needed { count.div_ceil(4) } else { 0 };
+        let wanted = [
+            carriers_for(written.clip, clip == Mode::Emulate || read.clip > 0),
+            carriers_for(written.cull, cull == Mode::Emulate),
+            carriers_for(written.cull, read.cull > 0),
+        ];
+        let [clip_carriers, cull_flags, cull_carriers] = allocate(wanted, config)?;
+        let carriers = Carriers { clip: clip_carriers, cull_flags, cull: cull_carriers };
+        Ok(Self { counts: written, clip, cull, carriers })
+    }
+
+    /// The distances that the vertex stage writes.
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// The varyings that the vertex stage gains, and the fragment stage reads.
+    pub fn carriers(&self) -> &Carriers {
+        &self.carriers
+    }
+
+    /// Whether the fragment stage clips.
+    pub fn emulates_clipping(&self) -> bool {
+        self.clip == Mode::Emulate && self.counts.clip > 0
+    }
+
+    /// Whether the fragment stage culls.
+    pub fn emulates_culling(&self) -> bool {
+        self.cull == Mode::Emulate && self.counts.cull > 0
+    }
+
+    /// Checks that none of a stage's `leaves` is where a carrier goes.
+    pub(super) fn check_free(&self, leaves: &[Leaf]) -> Result<()> {
+        let Carriers { clip, cull_flags, cull } = &self.carriers;
+        for location in clip.iter().chain(cull_flags).chain(cull) {
+            if let Some(leaf) = leaves.iter().find(|leaf| leaf.locations().contains(location)) {
+                let message =
+                    format!("`@location({location})` is needed to carry clip or cull distances");
+                return Err(Error::new(ErrorKind::Interface, message)
+                    .label(leaf.place(), "but is taken here")
+                    .note("name free locations for the carriers (`locations` under `[clip]`)"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The leaves of the carriers at `locations`, called `name_0`, `name_1`.
+pub(super) fn carrier_leaves(name: &str, locations: &[u32], sampling: Sampling) -> Vec<Leaf> {
+    let ty = LeafType::vector(Scalar::F32, VectorSize::Quad);
+    let leaf =
+        |(index, &location)| Leaf::varying(format!("{name}_{index}"), ty, location, sampling);
+    locations.iter().enumerate().map(leaf).collect()
+}
+
+/// Checks that a fragment stage reads either none of a kind of distances, or all that there are.
+pub(super) fn check_agreement(written: Counts, read: Counts) -> Result<()> {
+    let kinds = [("clip", written.clip, read.clip), ("cull", written.cull, read.cull)];
+    match kinds.into_iter().find(|&(_, written, read)| read > 0 && read != written) {
+        None => Ok(()),
+        Some((kind, written, read)) => Err(Error::new(
+            ErrorKind::Interface,
+            format!("the stages disagree on the number of {kind} distances"),
+        )
+        .note(format!("the vertex stage writes {written}, and the fragment stage reads {read}"))),
+    }
+}
+
+fn allocate(wanted: [u32; 3], config: &LinkConfig) -> Result<[Vec<u32>; 3]> {
+    let limit = config.location_limit.min(MAX_LOCATIONS);
+    let candidates: Vec<u32> = match &config.locations {
+        Locations::Avoiding(taken) => {
+            (0..limit).filter(|each| !taken.contains(each)).take(6).collect()
+        }
+        Locations::Named(named) => named.clone(),
+        Locations::Fixed => {
+            let steps = (0..)
+                .zip(wanted)
+                .flat_map(|(kind, count)| (1..=count).map(move |step| 2 * kind + step));
+            steps.filter_map(|step| limit.checked_sub(step)).collect()
+        }
+    };
+
+    let total = wanted.iter().sum::<u32>() as usize;
+    let usable: BTreeSet<_> = candidates.iter().take(total).filter(|&&each| each < limit).collect();
+    if usable.len() < total {
+        let error = Error::new(
+            ErrorKind::Limit,
+            format!(
+                "clip and cull distances need {total} free location(s) below the limit of {limit}, and there are {}",
+                usable.len()
+            ),
+        );
+        return Err(match config.locations {
+            Locations::Named(_) => error.note("name that many different locations"),
+            _ => error.note("pack varyings together, or give the device's real limit (`maxInterStageShaderVariables`)"),
+        });
+    }
+    let mut candidates = candidates.into_iter();
+    Ok(wanted.map(|count| candidates.by_ref().take(count as usize).collect()))
+}

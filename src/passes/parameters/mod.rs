@@ -1,0 +1,249 @@
+//! Values that change per draw, in one struct that is a uniform buffer or part of the immediates.
+
+mod layout;
+
+use std::{collections::BTreeMap, num::NonZeroU32};
+
+use naga::{
+    AddressSpace, Expression, Handle, Module, ResourceBinding, Scalar, Span, StructMember, Type,
+    TypeInner, VectorSize,
+};
+
+pub use layout::{Field, Layout, Parameter, Values};
+
+use crate::{
+    Error, ErrorKind, Result,
+    ir::{self, Builder, Global, Rules, Value, types},
+};
+
+/// Where the parameter struct lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", serde(tag = "kind", rename_all = "camelCase"))]
+pub enum Placement {
+    /// In a uniform buffer.
+    Uniform {
+        /// Its `@group`.
+        group: u32,
+        /// Its `@binding`.
+        binding: u32,
+    },
+    /// In the immediates (push constants), behind the shader's own.
+    Immediates {
+        /// Its first byte, a multiple of 4.
+        offset: u32,
+    },
+}
+
+/// What [`declare_parameters`] declares.
+#[derive(Clone, Copy, Debug)]
+pub struct Config<'a> {
+    /// The name of the variable.
+    pub name: &'a str,
+    /// Its members.
+    pub layout: &'a Layout,
+    /// Where it lives.
+    pub placement: Placement,
+}
+
+/// A member of a uniform buffer or of the immediates, for a pass to read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RuntimeValue {
+    /// The variable.
+    pub variable: Global,
+    /// The index of the member at each level of structs.
+    pub path: Vec<u32>,
+}
+
+impl RuntimeValue {
+    /// A pointer to it.
+    pub fn pointer(&self, b: &Builder<'_>) -> Value {
+        self.path.iter().fold(b.global(self.variable), |base, &index| b.field(base, index))
+    }
+
+    /// Its value.
+    pub fn load(&self, b: &Builder<'_>) -> Value {
+        b.load(self.pointer(b))
+    }
+}
+
+/// Where a module's parameters are.
+pub type Declared = BTreeMap<Parameter, RuntimeValue>;
+
+/// Declares the parameter struct, and tells later passes where each member is.
+///
+/// ```wgsl
+/// var<immediate> tint: vec4f;                               // before
+///
+/// struct parameters_block { own: vec4f, clip_planes: u32 }  // after, among the immediates
+/// var<immediate> tint: parameters_block;                    // and `tint` reads `tint.own`
+/// ```
+pub fn declare_parameters(module: &mut Module, config: &Config<'_>) -> Result<Declared> {
+    let fields = config.layout.fields();
+    if fields.is_empty() {
+        return Ok(Declared::new());
+    }
+    let (variable, first) = match config.placement {
+        Placement::Uniform { group, binding } => {
+            let binding = ResourceBinding { group, binding };
+            require_free_binding(module, binding, "the runtime parameters")?;
+            let members = members(module, fields, 0);
+            let ty = declare_struct(module, config.name, members, config.layout.size());
+            (
+                types::declare_global(
+                    module,
+                    config.name,
+                    AddressSpace::Uniform,
+                    Some(binding),
+                    ty,
+                ),
+                0,
+            )
+        }
+        Placement::Immediates { offset } => append_to_immediates(module, config, offset)?,
+    };
+    let value = |index| RuntimeValue { variable, path: vec![index] };
+    Ok(fields.iter().zip(first..).map(|(field, index)| (field.parameter, value(index))).collect())
+}
+
+/// Checks that no variable of `module` has the binding that is `wanted_for` something new.
+pub(crate) fn require_free_binding(
+    module: &Module,
+    binding: ResourceBinding,
+    wanted_for: &str,
+) -> Result<()> {
+    let Some(owner) = module.global_variables.fetch_if(|global| global.binding == Some(binding))
+    else {
+        return Ok(());
+    };
+    let ResourceBinding { group, binding } = binding;
+    let name = module.global_variables[owner].name.as_deref().unwrap_or("another variable");
+    let message = format!(
+        "`@group({group}) @binding({binding})`, chosen for {wanted_for}, belongs to `{name}`"
+    );
+    Err(Error::new(ErrorKind::Binding, message)
+        .label(module.global_variables.get_span(owner), "declared here")
+        .note("choose another group, or another first binding"))
+}
+
+/// The module's immediates.
+pub(crate) fn immediates(module: &Module) -> Option<Global> {
+    module.global_variables.fetch_if(|global| global.space == AddressSpace::Immediate)
+}
+
+/// Gives the variable, and the index of the first parameter in its struct.
+fn append_to_immediates(
+    module: &mut Module,
+    config: &Config<'_>,
+    offset: u32,
+) -> Result<(Global, u32)> {
+    let fields = config.layout.fields();
+    let own = immediates(module);
+    let own_type = own.map(|global| module.global_variables[global].ty);
+    let own_size = own_type.map_or(0, |ty| types::size_of(module, ty));
+    let end =
+        offset.checked_add(config.layout.size()).filter(|&end| end < naga::valid::MAX_TYPE_SIZE);
+    let error = |message: String| Err(Error::new(ErrorKind::Binding, message));
+    let Some(end) = end.filter(|_| offset.is_multiple_of(4) && offset >= own_size) else {
+        return error(format!(
+            "the runtime parameters cannot start at byte {offset} of the immediates: \
+             it must be a multiple of 4, behind the shader's own {own_size} bytes"
+        ));
+    };
+    if fields.iter().any(|field| field.count.is_some()) {
+        return error(
+            "the sizes of a binding array cannot be immediates; use a uniform buffer".into(),
+        );
+    }
+    if module
+        .global_variables
+        .iter()
+        .filter(|(_, each)| each.space == AddressSpace::Immediate)
+        .count()
+        > 1
+    {
+        return error("the module has several immediate variables; extract one entry point".into());
+    }
+
+    // Without a first member at offset 0, the writers would have nothing to pad behind.
+    let first = own_type
+        .or_else(|| (offset > 0).then(|| types::intern(module, TypeInner::Scalar(Scalar::U32))));
+    let mut all = Vec::from_iter(first.map(|ty| StructMember {
+        name: Some("own".into()),
+        ty,
+        binding: None,
+        offset: 0,
+    }));
+    let first_parameter = all.len() as u32;
+    all.extend(members(module, fields, offset));
+    let span = first.map_or(end, |ty| types::alignment_of(module, ty).round_up(end));
+    let ty = declare_struct(module, config.name, all, span);
+
+    let Some(variable) = own else {
+        return Ok((
+            types::declare_global(module, config.name, AddressSpace::Immediate, None, ty),
+            first_parameter,
+        ));
+    };
+    module.global_variables[variable].ty = ty;
+    let users: Vec<_> = ir::functions(module)
+        .filter(|(_, function)| {
+            function
+                .expressions
+                .fetch_if(|each| *each == Expression::GlobalVariable(variable))
+                .is_some()
+        })
+        .map(|(id, _)| id)
+        .collect();
+    for id in users {
+        ir::rewrite(module, id, &mut IntoFirstMember(variable));
+    }
+    Ok((variable, first_parameter))
+}
+
+struct IntoFirstMember(Global);
+
+impl Rules for IntoFirstMember {
+    fn expression(&mut self, b: &Builder<'_>, _: Value, expression: Expression) -> Value {
+        match expression {
+            Expression::GlobalVariable(global) if global == self.0 => b.field(b.global(global), 0),
+            other => b.append(other),
+        }
+    }
+}
+
+fn members(module: &mut Module, fields: &[Field], start: u32) -> Vec<StructMember> {
+    let member = |field: &Field| {
+        let ty = match (field.parameter, field.count) {
+            (Parameter::MinDepth | Parameter::MaxDepth, _) => {
+                types::intern(module, TypeInner::Scalar(Scalar::F32))
+            }
+            (_, None) => types::intern(module, TypeInner::Scalar(Scalar::U32)),
+            (_, Some(count)) => {
+                let four =
+                    types::intern(module, types::numeric(Scalar::U32, Some(VectorSize::Quad)));
+                types::array(module, four, NonZeroU32::new(count.get().div_ceil(4)))
+            }
+        };
+        StructMember {
+            name: Some(field.parameter.to_string()),
+            ty,
+            binding: None,
+            offset: start + field.offset,
+        }
+    };
+    fields.iter().map(member).collect()
+}
+
+fn declare_struct(
+    module: &mut Module,
+    variable: &str,
+    members: Vec<StructMember>,
+    span: u32,
+) -> Handle<Type> {
+    let ty = Type {
+        name: Some(format!("{variable}_block")),
+        inner: TypeInner::Struct { members, span },
+    };
+    module.types.insert(ty, Span::UNDEFINED)
+}

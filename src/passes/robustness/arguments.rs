@@ -1,0 +1,87 @@
+//! What is known about a function's arguments, from all its callers or from the workgroup size.
+
+use naga::{Binding, BuiltIn, EntryPoint, Handle, Module, Type, TypeInner};
+
+use super::{
+    facts::{Facts, Symbol, Term},
+    interval::{Integer, Interval},
+};
+
+/// What holds for a value at every call.
+#[derive(Clone, Debug, Default)]
+pub(super) enum Known {
+    #[default]
+    Nothing,
+    Range(Interval),
+    Parts(Vec<Known>),
+}
+
+/// Far enough into an argument to reach a component of a builtin in a struct.
+const DEPTH: usize = 2;
+const MOST_PARTS: usize = 16;
+
+impl Known {
+    /// What an entry point's arguments can be.
+    pub(super) fn of_entry_point(module: &Module, entry_point: &EntryPoint) -> Vec<Self> {
+        let overridden = entry_point.workgroup_size_overrides.is_some();
+        let size = entry_point.workgroup_size.map(i64::from);
+        let below = |count: i64| Self::Range(Integer::U32.between(0, count - 1));
+        let of_binding = |binding: Option<&Binding>| match binding {
+            _ if overridden => Self::Nothing,
+            Some(Binding::BuiltIn(BuiltIn::LocalInvocationId)) => {
+                Self::Parts(size.map(below).to_vec())
+            }
+            Some(Binding::BuiltIn(BuiltIn::LocalInvocationIndex)) => below(size.iter().product()),
+            _ => Self::Nothing,
+        };
+        let of_argument = |ty: Handle<Type>, binding| match &module.types[ty].inner {
+            TypeInner::Struct { members, .. } => Self::Parts(
+                members.iter().map(|member| of_binding(member.binding.as_ref())).collect(),
+            ),
+            _ => of_binding(binding),
+        };
+        entry_point
+            .function
+            .arguments
+            .iter()
+            .map(|each| of_argument(each.ty, each.binding.as_ref()))
+            .collect()
+    }
+
+    /// What `facts` say of `symbol`, in a form that outlasts them.
+    pub(super) fn of(facts: &Facts, symbol: Symbol) -> Self {
+        Self::down_to(DEPTH, facts, symbol)
+    }
+
+    fn down_to(depth: usize, facts: &Facts, symbol: Symbol) -> Self {
+        match facts.term(symbol) {
+            Term::Parts(parts) if depth > 0 && parts.len() <= MOST_PARTS => Self::Parts(
+                parts.iter().map(|&part| Self::down_to(depth - 1, facts, part)).collect(),
+            ),
+            _ => facts.range(symbol).map_or(Self::Nothing, Self::Range),
+        }
+    }
+
+    /// What holds for both.
+    pub(super) fn union(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Range(a), Self::Range(b)) => a.union(b).map_or(Self::Nothing, Self::Range),
+            (Self::Parts(a), Self::Parts(b)) => {
+                Self::Parts(a.into_iter().zip(b).map(|(a, b)| a.union(b)).collect())
+            }
+            _ => Self::Nothing,
+        }
+    }
+
+    /// A new symbol of which this much is known.
+    pub(super) fn to_symbol(&self, facts: &mut Facts) -> Symbol {
+        match self {
+            Self::Nothing => facts.symbol(Term::Opaque, None),
+            Self::Range(range) => facts.symbol(Term::Opaque, Some(*range)),
+            Self::Parts(parts) => {
+                let parts = parts.iter().map(|part| part.to_symbol(facts)).collect();
+                super::values::composite(facts, parts)
+            }
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! What is known about a function's values at one point of it.
+
+use naga::{BinaryOperator, FastHashMap, FastHashSet};
+
+use super::interval::Interval;
+use crate::ir::Global;
+
+/// A run-time value. Two expressions with one symbol are equal wherever both are in scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Symbol(u32);
+
+/// How a symbol's value comes from those of others.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Term {
+    /// In no way that is followed.
+    Opaque,
+    Integer(Interval),
+    Bool(bool),
+    Global(Global),
+    /// The members, elements or components of a composite.
+    Parts(Vec<Symbol>),
+    Field(Symbol, u32),
+    Element(Symbol, Symbol),
+    /// What a pointer to memory that cannot change points at.
+    Read(Symbol),
+    /// The length of the runtime-sized array that a pointer points at.
+    Length(Symbol),
+    Convert(Symbol, naga::Scalar),
+    Binary(BinaryOperator, Symbol, Symbol),
+    Not(Symbol),
+    All(Symbol),
+    Any(Symbol),
+    /// The second if the first is true, else the third.
+    Choice(Symbol, Symbol, Symbol),
+}
+
+/// A point to which [`Facts`] can be taken back.
+#[derive(Clone, Copy)]
+pub(super) struct Mark(usize);
+
+enum Change {
+    Range(Symbol, Option<Interval>),
+    Variable(usize, Option<Symbol>),
+    BelowLength(Symbol, Symbol),
+}
+
+/// Terms hold everywhere. The rest holds on the path being followed, and is logged, so that
+/// leaving a branch costs only what was learnt in it.
+pub(super) struct Facts {
+    terms: Vec<Term>,
+    symbols: FastHashMap<Term, Symbol>,
+    ranges: Vec<Option<Interval>>,
+    /// The value of each local variable that is followed.
+    variables: Vec<Option<Symbol>>,
+    /// Indices, each with a pointer to an array that is longer than it.
+    below_length: FastHashSet<(Symbol, Symbol)>,
+    log: Vec<Change>,
+}
+
+/// Parts of one condition that are looked into. It keeps the analysis linear.
+const CONDITION_BUDGET: usize = 32;
+
+impl Facts {
+    pub(super) fn new(variable_count: usize) -> Self {
+        Self {
+            terms: Vec::new(),
+            symbols: FastHashMap::default(),
+            ranges: Vec::new(),
+            variables: vec![None; variable_count],
+            below_length: FastHashSet::default(),
+            log: Vec::new(),
+        }
+    }
+
+    /// The symbol of `term`, whose value is here in `range`. Each opaque term is a new symbol.
+    pub(super) fn symbol(&mut self, term: Term, range: Option<Interval>) -> Symbol {
+        let new = Symbol(self.terms.len() as u32);
+        let symbol = match term {
+            Term::Opaque => new,
+            _ => *self.symbols.entry(term.clone()).or_insert(new),
+        };
+        if symbol == new {
+            self.ranges.push(if let Term::Integer(exact) = term { Some(exact) } else { None });
+            self.terms.push(term);
+        }
+        if let Some(range) = range {
+            self.narrow(symbol, range);
+        }
+        symbol
+    }
+
+    pub(super) fn term(&self, symbol: Symbol) -> &Term {
+        &self.terms[symbol.0 as usize]
+    }
+
+    pub(super) fn range(&self, symbol: Symbol) -> Option<Interval> {
+        self.ranges[symbol.0 as usize]
+    }
+
+    /// Learns that `symbol` is in `range`.
+    pub(super) fn narrow(&mut self, symbol: Symbol, range: Interval) {
+        let old = self.range(symbol);
+        let new = Some(old.map_or(range, |old| old.within(range.low, range.high)));
+        if new != old {
+            self.log.push(Change::Range(symbol, old));
+            self.ranges[symbol.0 as usize] = new;
+        }
+    }
+
+    pub(super) fn variable(&self, index: usize) -> Option<Symbol> {
+        self.variables[index]
+    }
+
+    pub(super) fn assign(&mut self, index: usize, value: Symbol) {
+        let old = self.variables[index].replace(value);
+        self.log.push(Change::Variable(index, old));
+    }
+
+    pub(super) fn is_below_length(&self, index: Symbol, array: Symbol) -> bool {
+        self.below_length.contains(&(index, array))
+    }
+
+    pub(super) fn mark(&self) -> Mark {
+        Mark(self.log.len())
+    }
+
+    /// The variables that have been assigned since `mark`, in order and once each.
+    pub(super) fn assigned_since(&self, mark: Mark) -> Vec<usize> {
+        let assigned = self.log[mark.0..].iter().filter_map(|change| match *change {
+            Change::Variable(index, _) => Some(index),
+            _ => None,
+        });
+        let mut assigned: Vec<_> = assigned.collect();
+        assigned.sort_unstable();
+        assigned.dedup();
+        assigned
+    }
+
+    /// Forgets all that was learnt since `mark`.
+    pub(super) fn undo(&mut self, mark: Mark) {
+        for change in self.log.drain(mark.0..).rev() {
+            match change {
+                Change::Range(symbol, old) => self.ranges[symbol.0 as usize] = old,
+                Change::Variable(index, old) => self.variables[index] = old,
+                Change::BelowLength(index, array) => _ = self.below_length.remove(&(index, array)),
+            }
+        }
+    }
+
+    /// Learns what follows from `condition` being `outcome`, in every component if it is a vector.
+    pub(super) fn assume(&mut self, condition: Symbol, outcome: bool) {
+        use BinaryOperator as Op;
+        let mut waiting = vec![(condition, outcome)];
+        for _ in 0..CONDITION_BUDGET {
+            let Some((condition, outcome)) = waiting.pop() else { return };
+            match (self.term(condition), outcome) {
+                (&Term::Not(inner), _) => waiting.push((inner, !outcome)),
+                (&Term::All(inner), true) | (&Term::Any(inner), false) => {
+                    waiting.push((inner, outcome))
+                }
+                (&Term::Binary(Op::LogicalAnd | Op::And, left, right), true)
+                | (&Term::Binary(Op::LogicalOr | Op::InclusiveOr, left, right), false) => {
+                    waiting.extend([(right, outcome), (left, outcome)]);
+                }
+                (&Term::Binary(op, left, right), _) => {
+                    if let Some(op) = if outcome { Some(op) } else { negated(op) } {
+                        self.assume_comparison(left, op, right);
+                        self.assume_comparison(right, mirrored(op), left);
+                    }
+                }
+                // What `&&` and `||` become when they short-circuit.
+                (&Term::Choice(first, accept, reject), _) => {
+                    if *self.term(reject) == Term::Bool(!outcome) {
+                        waiting.extend([(accept, outcome), (first, true)]);
+                    } else if *self.term(accept) == Term::Bool(!outcome) {
+                        waiting.extend([(reject, outcome), (first, false)]);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Only integers have ranges, so NaN cannot spoil a negated comparison.
+    fn assume_comparison(&mut self, left: Symbol, op: BinaryOperator, right: Symbol) {
+        if let (BinaryOperator::Less, &Term::Length(array)) = (op, self.term(right))
+            && self.below_length.insert((left, array))
+        {
+            self.log.push(Change::BelowLength(left, array));
+        }
+        let Some(ty) = self.range(left).or(self.range(right)).map(|range| range.ty) else { return };
+        let [own, other] = [left, right].map(|symbol| self.range(symbol).unwrap_or(ty.any()));
+        self.narrow(left, own.given(op, other));
+    }
+}
+
+/// The comparison that is true when `op` is false.
+fn negated(op: BinaryOperator) -> Option<BinaryOperator> {
+    use BinaryOperator as Op;
+    Some(match op {
+        Op::Less => Op::GreaterEqual,
+        Op::LessEqual => Op::Greater,
+        Op::Greater => Op::LessEqual,
+        Op::GreaterEqual => Op::Less,
+        Op::Equal => Op::NotEqual,
+        Op::NotEqual => Op::Equal,
+        _ => return None,
+    })
+}
+
+/// The comparison that says the same with its operands swapped.
+fn mirrored(op: BinaryOperator) -> BinaryOperator {
+    use BinaryOperator as Op;
+    match op {
+        Op::Less => Op::Greater,
+        Op::LessEqual => Op::GreaterEqual,
+        Op::Greater => Op::Less,
+        Op::GreaterEqual => Op::LessEqual,
+        other => other,
+    }
+}
