@@ -1,5 +1,62 @@
 //! Compiles shaders together with the pipeline state they will run under.
+//!
+//! A [`Shader`] is read and validated once. A [`RenderPipeline`] or [`ComputePipeline`] then fits
+//! its entry points to a pipeline, by rewriting naga's IR, and hands them to naga's writers.
+//!
+//! ```
+//! use naga_pipeline::{MslTarget, RenderPipeline, Shader, VertexBuffer, wgpu_types as wgt};
+//!
+//! let shader = Shader::from_wgsl(
+//!     "@vertex fn vs(@location(0) at: vec4f) -> @builtin(position) vec4f { return at; }
+//!      @fragment fn fs() -> @location(0) vec4f { return vec4f(1.0); }",
+//! )?;
+//! let positions = VertexBuffer {
+//!     array_stride: 12,
+//!     step_mode: wgt::VertexStepMode::Vertex,
+//!     attributes: vec![wgt::VertexAttribute {
+//!         format: wgt::VertexFormat::Float32x3,
+//!         offset: 0,
+//!         shader_location: 0,
+//!     }],
+//! };
+//! let msl = RenderPipeline::new(shader.entry("vs")?)
+//!     .fragment(shader.entry("fs")?)
+//!     .vertex_buffers([positions])
+//!     .sample_mask(0b0101)
+//!     .to_msl(&MslTarget::default())?;
+//!
+//! assert!(msl.vertex.code.contains("[[vertex_id]]"));
+//! assert_eq!(msl.vertex.entry_point, "vs");
+//! // `msl.reflection` tells the host what to bind, and where.
+//! # Ok::<(), naga_pipeline::Error>(())
+//! ```
+//!
+//! Each of the [`passes`] also works alone on a [`naga::Module`], and [`ir`] has the tools they are
+//! written with.
 
+mod back;
 mod error;
+mod front;
+pub mod ir;
+pub mod limits;
+pub mod passes;
+mod pipeline;
+pub mod reflection;
+mod shader;
 
+pub use back::{
+    WriterChecks,
+    msl::{MslSlots, MslTarget, VertexBufferSizes},
+    spirv::SpirvTarget,
+};
 pub use error::{Error, ErrorKind, Place, Result, SourceFile};
+pub use naga;
+pub use passes::vertex_pulling::VertexBuffer;
+pub use pipeline::{
+    Clip, ClipMode, ClipPlanes, Compiled, CompiledRender, CompiledStage, ComputePipeline,
+    DepthClamp, Inspector, ParameterPlacement, Pipeline, RenderPipeline, Robustness, SingleStage,
+    State, VertexOffsets, kind,
+};
+pub use reflection::Reflection;
+pub use shader::{Entry, Shader};
+pub use wgpu_types;

@@ -1,0 +1,87 @@
+//! The Metal Shading Language.
+
+mod slots;
+
+use std::collections::BTreeMap;
+
+use naga::{Binding, BuiltIn, Module, ShaderStage, back::msl, valid::ModuleInfo};
+
+pub use slots::{MslSlots, VertexBufferSizes};
+
+use super::{Backend, Lengths, PointSize, Traits, WriterChecks};
+use crate::{Error, ErrorKind, Result, reflection::StageReflection};
+
+/// How to write MSL.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MslTarget {
+    /// The version of MSL. By default 2.4, or a later one if the shader needs that. The reflection
+    /// tells which.
+    pub version: Option<(u8, u8)>,
+    /// Each stage's slots. A stage that is not listed gets the lowest ones, in the order of its
+    /// groups and bindings, which leaves the highest buffer slots for fixed-function vertex fetch.
+    pub slots: BTreeMap<ShaderStage, MslSlots>,
+    /// The `[[buffer(n)]]` of the runtime parameters, which hold the sizes of buffers, in every
+    /// stage. By default the lowest free one.
+    pub sizes_slot: Option<u8>,
+    /// What the writer checks.
+    pub checks: WriterChecks,
+}
+
+impl Backend for MslTarget {
+    type Code = String;
+
+    fn traits(&self) -> Traits<'_> {
+        let sizes = self
+            .slots
+            .get(&ShaderStage::Vertex)
+            .and_then(|slots| slots.vertex_buffer_sizes.as_ref());
+        Traits {
+            name: "Metal",
+            capabilities: msl::supported_capabilities(),
+            point_size: PointSize::Required,
+            lengths: Lengths::Parameters {
+                separate_vertex_sizes: sizes.map(|sizes| &sizes.buffers[..]),
+            },
+        }
+    }
+
+    fn prepare(&self, _: &mut Module) -> Result<()> {
+        Ok(())
+    }
+
+    fn write(
+        &self,
+        module: Module,
+        info: &ModuleInfo,
+        stage: &mut StageReflection,
+    ) -> Result<String> {
+        let version = self.version.unwrap_or((2, 4));
+        let resources =
+            slots::assign(&module, stage, self.slots.get(&stage.stage), self.sizes_slot)?;
+        let options = msl::Options {
+            lang_version: version,
+            per_entry_point_map: [(stage.name.clone(), resources)].into(),
+            fake_missing_bindings: false,
+            zero_initialize_workgroup_memory: self.checks.zero_workgroup_memory,
+            force_loop_bounding: self.checks.bound_loops,
+            emit_int_div_checks: self.checks.check_division,
+            ..msl::Options::default()
+        };
+        // Without this flag the writer drops a point size, and with it the writer adds one.
+        let has_point_size =
+            stage.outputs.iter().any(|each| each.binding == Binding::BuiltIn(BuiltIn::PointSize));
+        let pipeline_options = msl::PipelineOptions {
+            allow_and_force_point_size: has_point_size,
+            ..Default::default()
+        };
+
+        let (code, written) = msl::write_string(&module, info, &options, &pipeline_options)
+            .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))?;
+        for name in written.entry_point_names {
+            stage.entry_point =
+                name.map_err(|cause| Error::from_cause(ErrorKind::Binding, &cause))?;
+        }
+        stage.language_version = Some(version);
+        Ok(code)
+    }
+}

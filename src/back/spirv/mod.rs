@@ -1,0 +1,136 @@
+//! SPIR-V, for Vulkan.
+
+use std::collections::BTreeMap;
+
+use naga::{
+    Module, ResourceBinding,
+    back::spv,
+    valid::{Capabilities, ModuleInfo},
+};
+
+use super::{Backend, Lengths, PointSize, Traits, WriterChecks};
+use crate::{
+    Error, ErrorKind, Result,
+    reflection::{Role, Slot, StageReflection},
+};
+
+/// How to write SPIR-V.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SpirvTarget {
+    /// The version of SPIR-V. The default, 1.3, is that of Vulkan 1.1.
+    pub version: (u8, u8),
+    /// The descriptor set and binding for each `@group` and `@binding`. Without a map they are the
+    /// same. With one, each of the shader's own resources must be in it.
+    pub bindings: Option<BTreeMap<ResourceBinding, ResourceBinding>>,
+    /// Negates the position's y, for a host that does not flip its viewport. Off by default.
+    pub flip_y: bool,
+    /// Keeps the names of variables and functions. Off by default.
+    pub debug_names: bool,
+    /// Passes `f16` between stages as such, which needs `storageInputOutput16`. By default it
+    /// passes as `f32`.
+    pub native_f16_varyings: bool,
+    /// What the writer checks.
+    pub checks: WriterChecks,
+}
+
+impl Default for SpirvTarget {
+    fn default() -> Self {
+        Self {
+            version: (1, 3),
+            bindings: None,
+            flip_y: false,
+            debug_names: false,
+            native_f16_varyings: false,
+            checks: WriterChecks::default(),
+        }
+    }
+}
+
+impl Backend for SpirvTarget {
+    type Code = Vec<u32>;
+
+    fn traits(&self) -> Traits<'_> {
+        Traits {
+            name: "SPIR-V",
+            capabilities: spv::supported_capabilities() | Capabilities::CULL_DISTANCE,
+            point_size: PointSize::Required,
+            lengths: Lengths::Native,
+        }
+    }
+
+    fn prepare(&self, _: &mut Module) -> Result<()> {
+        Ok(())
+    }
+
+    fn write(
+        &self,
+        module: Module,
+        info: &ModuleInfo,
+        stage: &mut StageReflection,
+    ) -> Result<Vec<u32>> {
+        let mut flags = spv::WriterFlags::empty();
+        flags.set(spv::WriterFlags::ADJUST_COORDINATE_SPACE, self.flip_y);
+        flags.set(spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS, self.debug_names);
+        let options = spv::Options {
+            lang_version: self.version,
+            flags,
+            fake_missing_bindings: false,
+            binding_map: self.assign_descriptors(stage)?,
+            zero_initialize_workgroup_memory: if self.checks.zero_workgroup_memory {
+                spv::ZeroInitializeWorkgroupMemoryMode::Polyfill
+            } else {
+                spv::ZeroInitializeWorkgroupMemoryMode::None
+            },
+            force_loop_bounding: self.checks.bound_loops,
+            emit_int_div_checks: self.checks.check_division,
+            use_storage_input_output_16: self.native_f16_varyings,
+            ..spv::Options::default()
+        };
+        let entry_point =
+            spv::PipelineOptions { shader_stage: stage.stage, entry_point: stage.name.clone() };
+        stage.language_version = Some(self.version);
+        spv::write_vec(&module, info, &options, Some(&entry_point))
+            .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))
+    }
+}
+
+impl SpirvTarget {
+    fn assign_descriptors(&self, stage: &mut StageReflection) -> Result<spv::BindingMap> {
+        let mut map = spv::BindingMap::new();
+        let mut owners = BTreeMap::new();
+        for resource in &mut stage.resources {
+            let from = resource.resource_binding();
+            let name =
+                |at: ResourceBinding| format!("`@group({}) @binding({})`", at.group, at.binding);
+            let to = match self.bindings.as_ref().map(|bindings| bindings.get(&from)) {
+                Some(Some(&to)) => to,
+                Some(None) if resource.role == Role::Shader => {
+                    return Err(Error::new(
+                        ErrorKind::Binding,
+                        format!("the binding map has no entry for {}", name(from)),
+                    ));
+                }
+                _ => from,
+            };
+            if let Some(other) = owners.insert(to, from) {
+                let message = format!(
+                    "{} and {} are both mapped to set {}, binding {}",
+                    name(other),
+                    name(from),
+                    to.group,
+                    to.binding
+                );
+                return Err(Error::new(ErrorKind::Binding, message));
+            }
+            resource.slot = Slot::Descriptor { set: to.group, binding: to.binding };
+            let info = spv::BindingInfo {
+                descriptor_set: to.group,
+                binding: to.binding,
+                binding_array_size: resource.count.filter(|&count| count > 0),
+                external_texture: false,
+            };
+            map.insert(from, info);
+        }
+        Ok(map)
+    }
+}

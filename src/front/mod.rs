@@ -1,0 +1,13 @@
+//! Reading shaders into naga's IR.
+
+pub(crate) mod wgsl;
+
+use crate::{passes::Parked, reflection::SplitSampler};
+
+/// A module as a reader leaves it: not yet legalized or validated.
+#[derive(Debug, Default)]
+pub(crate) struct Read {
+    pub(crate) module: naga::Module,
+    pub(crate) parked: Parked,
+    pub(crate) split_samplers: Vec<SplitSampler>,
+}

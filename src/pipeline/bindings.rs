@@ -1,0 +1,264 @@
+//! Settling, for a whole pipeline, which bindings the passes add and where.
+
+use std::num::NonZeroU16;
+
+use naga::{BuiltIn, Expression, Module, ResourceBinding, ShaderStage, TypeInner};
+
+use super::{
+    ClipPlanes, DepthClamp, ParameterPlacement, Robustness, Stages, State, VertexOffsets,
+    distances::Distances, stage::Stage,
+};
+use crate::{
+    Error, ErrorKind, Result,
+    back::{Lengths, Traits},
+    ir::{self, Global, types},
+    passes::{
+        parameters::{self, Declared, Layout, Parameter, Placement, declare_parameters},
+        robustness::binding_array_length,
+        vertex_pulling,
+    },
+    reflection::{Parameters, PulledVertexBuffer, Role},
+};
+
+/// The bindings that a pipeline has beyond its shaders' own.
+pub(super) struct Added {
+    pub(super) first_pulling_binding: ResourceBinding,
+    pub(super) vertex_buffers: Vec<PulledVertexBuffer>,
+    pub(super) parameters: Option<Parameters>,
+    /// The stages that read a parameter.
+    readers: Vec<ShaderStage>,
+    /// The buffer in which the host keeps the sizes of the vertex buffers.
+    vertex_sizes: Option<(ResourceBinding, Layout)>,
+}
+
+pub(super) fn plan(
+    given: Stages<'_>,
+    stages: &[Stage<'_>],
+    state: &State,
+    distances: Option<&Distances>,
+    target: Traits<'_>,
+) -> Result<Added> {
+    // Stages that are compiled apart must stay clear of each other's groups too.
+    let neighbours: Vec<&Module> = match given {
+        Stages::Alone(entry) => vec![entry.shader.module()],
+        _ => stages.iter().map(|stage| &stage.module).collect(),
+    };
+    let group = state.pulling_group.unwrap_or_else(|| {
+        let globals = neighbours.iter().flat_map(|module| module.global_variables.iter());
+        globals
+            .filter_map(|(_, global)| Some(global.binding?.group.saturating_add(1)))
+            .max()
+            .unwrap_or(0)
+    });
+    let first = ResourceBinding { group, binding: state.first_pulling_binding };
+    let require_free = |binding, purpose: &str| {
+        stages.iter().try_for_each(|stage| {
+            stage.check(|module| parameters::require_free_binding(module, binding, purpose))
+        })
+    };
+
+    let mut vertex_buffers = Vec::new();
+    if let Some(vertex) = stages
+        .first()
+        .filter(|stage| stage.is(ShaderStage::Vertex) && !state.vertex_buffers.is_empty())
+    {
+        for index in
+            vertex.check(|module| vertex_pulling::used_buffers(module, &state.vertex_buffers))?
+        {
+            let at = vertex_pulling::binding_of(first, index)?;
+            require_free(at, &format!("vertex buffer {index}"))?;
+            vertex_buffers.push(PulledVertexBuffer { index, group, binding: at.binding });
+        }
+    }
+
+    let mut layout = Layout::default();
+    let mut readers = Vec::new();
+    for stage in stages {
+        let mut own = Layout::default();
+        if let Lengths::Parameters { .. } = target.lengths {
+            stage.check(|module| add_buffer_sizes(&mut own, module, state))?;
+        }
+        add_state_parameters(&mut own, stage, state, &vertex_buffers, distances, target)?;
+        readers.extend((own.size() > 0).then_some(stage.entry_point().stage));
+        layout.merge(&own);
+    }
+
+    let after_vertex_buffers =
+        |step| vertex_pulling::binding_of(first, state.vertex_buffers.len() as u32 + step);
+    let in_buffer = |at: ResourceBinding| {
+        require_free(at, "the runtime parameters")?;
+        match vertex_buffers
+            .iter()
+            .find(|each| (each.group, each.binding) == (at.group, at.binding))
+        {
+            None => Ok(Placement::Uniform { group: at.group, binding: at.binding }),
+            Some(taken) => Err(Error::new(
+                ErrorKind::Binding,
+                format!(
+                    "the binding chosen for the runtime parameters is that of vertex buffer {}",
+                    taken.index
+                ),
+            )),
+        }
+    };
+    let placement = match state.parameters {
+        _ if readers.is_empty() => None,
+        ParameterPlacement::AfterVertexBuffers => Some(in_buffer(after_vertex_buffers(0)?)?),
+        ParameterPlacement::Uniform(at) => Some(in_buffer(at)?),
+        ParameterPlacement::Immediates { offset } => {
+            let own_size = |module: &Module| {
+                Some(types::size_of(
+                    module,
+                    module.global_variables[parameters::immediates(module)?].ty,
+                ))
+            };
+            let behind = || {
+                neighbours
+                    .iter()
+                    .filter_map(|module| own_size(module))
+                    .max()
+                    .unwrap_or(0)
+                    .next_multiple_of(4)
+            };
+            Some(Placement::Immediates { offset: offset.unwrap_or_else(behind) })
+        }
+    };
+
+    let vertex_sizes = match target.lengths {
+        Lengths::Parameters { separate_vertex_sizes: Some(listed) }
+            if state.robustness == Robustness::On && !vertex_buffers.is_empty() =>
+        {
+            if let Some(missing) = vertex_buffers.iter().find(|each| !listed.contains(&each.index))
+            {
+                let message = format!(
+                    "the buffer of vertex buffer sizes has none for vertex buffer {}",
+                    missing.index
+                );
+                return Err(Error::new(ErrorKind::Binding, message));
+            }
+            let mut layout = Layout::default();
+            listed.iter().for_each(|&buffer| layout.add(Parameter::VertexBufferSize { buffer }));
+            // Only its Metal slot means anything, so it gets a binding that nothing else will have.
+            Some((ResourceBinding { group: u32::MAX, binding: u32::MAX }, layout))
+        }
+        _ => None,
+    };
+    let parameters = placement.map(|placement| Parameters { placement, layout });
+    Ok(Added { first_pulling_binding: first, vertex_buffers, parameters, readers, vertex_sizes })
+}
+
+/// Adds the size of each of the shader's own buffers whose length a check or the shader asks for.
+fn add_buffer_sizes(layout: &mut Layout, module: &Module, state: &State) -> Result<()> {
+    let is_asked_for = |global: Global| {
+        ir::functions(module).any(|(_, function)| {
+            function.expressions.iter().any(|(_, expression)| {
+                matches!(*expression, Expression::ArrayLength(array) if ir::root_global(function, array) == Some(global))
+            })
+        })
+    };
+    for (handle, global) in module.global_variables.iter() {
+        let (Some(binding), Some(array)) =
+            (global.binding, types::runtime_array(module, global.ty))
+        else {
+            continue;
+        };
+        if state.robustness == Robustness::Off && !is_asked_for(handle) {
+            continue;
+        }
+        let mut count = None;
+        if let TypeInner::BindingArray { .. } = module.types[global.ty].inner {
+            let length = binding_array_length(module, handle, &state.binding_array_counts)?;
+            count = Some(NonZeroU16::try_from(length).map_err(|_| {
+                Error::new(
+                    ErrorKind::Limit,
+                    format!(
+                        "the sizes of {length} buffers are too many for the runtime parameters"
+                    ),
+                )
+                .label(module.global_variables.get_span(handle), "declared here")
+            })?);
+        }
+        layout.add_buffer_size(binding, count, array.offset + array.stride);
+    }
+    Ok(())
+}
+
+fn add_state_parameters(
+    layout: &mut Layout,
+    stage: &Stage<'_>,
+    state: &State,
+    vertex_buffers: &[PulledVertexBuffer],
+    distances: Option<&Distances>,
+    target: Traits<'_>,
+) -> Result<()> {
+    if stage.is(ShaderStage::Vertex) {
+        let needs_sizes =
+            matches!(target.lengths, Lengths::Parameters { separate_vertex_sizes: None });
+        for &PulledVertexBuffer { index: buffer, .. } in vertex_buffers {
+            if needs_sizes && state.robustness == Robustness::On {
+                layout.add(Parameter::VertexBufferSize { buffer });
+            }
+            if state.vertex_offsets == VertexOffsets::Runtime {
+                layout.add(Parameter::VertexBufferOffset { buffer });
+            }
+        }
+        if state.clip.planes == ClipPlanes::Runtime
+            && distances.is_some_and(|each| each.link.counts().clip > 0)
+        {
+            layout.add(Parameter::ClipPlanes);
+        }
+    }
+    if state.depth_clamp == DepthClamp::Runtime
+        && stage.is(ShaderStage::Fragment)
+        && stage.interface()?.output(BuiltIn::FragDepth).is_some()
+    {
+        layout.add(Parameter::MinDepth);
+        layout.add(Parameter::MaxDepth);
+    }
+    Ok(())
+}
+
+impl Added {
+    /// Declares the parameters that `stage` reads.
+    pub(super) fn declare(&self, stage: &mut Stage<'_>) -> Result<Declared> {
+        let kind = stage.entry_point().stage;
+        let shared = self.parameters.iter().filter(|_| self.readers.contains(&kind));
+        let shared = shared.map(|each| parameters::Config {
+            name: "parameters",
+            layout: &each.layout,
+            placement: each.placement,
+        });
+        let sizes =
+            self.vertex_sizes.iter().filter(|_| kind == ShaderStage::Vertex).map(|(at, layout)| {
+                let placement = Placement::Uniform { group: at.group, binding: at.binding };
+                parameters::Config { name: "vertex_buffer_sizes", layout, placement }
+            });
+        let mut declared = Declared::new();
+        for config in shared.chain(sizes) {
+            declared.append(
+                &mut stage.run("parameters", |module| declare_parameters(module, &config))?,
+            );
+        }
+        Ok(declared)
+    }
+
+    /// Whose the resource at `at` is.
+    pub(super) fn role(&self, at: ResourceBinding) -> Role {
+        let ResourceBinding { group, binding } = at;
+        if let Some(buffer) =
+            self.vertex_buffers.iter().find(|each| (each.group, each.binding) == (group, binding))
+        {
+            Role::VertexBuffer(buffer.index)
+        } else if self
+            .parameters
+            .as_ref()
+            .is_some_and(|each| each.placement == Placement::Uniform { group, binding })
+        {
+            Role::Parameters
+        } else if self.vertex_sizes.as_ref().is_some_and(|(own, _)| *own == at) {
+            Role::VertexBufferSizes
+        } else {
+            Role::Shader
+        }
+    }
+}

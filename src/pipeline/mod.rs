@@ -1,0 +1,260 @@
+//! Describing a pipeline, and compiling it for a target.
+
+mod bindings;
+mod compile;
+mod distances;
+pub mod kind;
+mod stage;
+mod state;
+mod varyings;
+
+use std::{fmt, marker::PhantomData, num::NonZeroU32};
+
+use naga::{Module, ResourceBinding, ShaderStage};
+use wgpu_types::{MultisampleState, PrimitiveTopology};
+
+pub use state::{
+    Clip, ClipMode, ClipPlanes, DepthClamp, ParameterPlacement, Robustness, State, VertexOffsets,
+};
+
+use crate::{
+    Entry, MslTarget, Reflection, Result, SpirvTarget, VertexBuffer,
+    back::{Backend, naga_ir::NagaTarget, wgsl::WgslTarget},
+    passes::Multisampling,
+};
+use kind::{Kind, Rasterizing};
+
+/// A vertex stage, perhaps a fragment stage, and the state they will run under.
+pub type RenderPipeline<'a> = Pipeline<'a, kind::Render>;
+
+/// A compute stage, and the state it will run under.
+pub type ComputePipeline<'a> = Pipeline<'a, kind::Compute>;
+
+/// One stage of any kind, compiled without knowing the others.
+pub type SingleStage<'a> = Pipeline<'a, kind::Alone>;
+
+/// Is given the name of a pass, and a stage's module after it.
+pub type Inspector<'a> = &'a (dyn Fn(&str, &Module) + Sync);
+
+/// Entry points and their [`State`]: a [`RenderPipeline`], [`ComputePipeline`] or [`SingleStage`].
+#[derive(Clone)]
+pub struct Pipeline<'a, K> {
+    pub(crate) stages: Stages<'a>,
+    pub(crate) state: State,
+    inspector: Option<Inspector<'a>>,
+    kind: PhantomData<K>,
+}
+
+/// The entry points of a pipeline.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Stages<'a> {
+    Render { vertex: Entry<'a>, fragment: Option<Entry<'a>> },
+    Compute(Entry<'a>),
+    Alone(Entry<'a>),
+}
+
+/// The code of one stage: text, SPIR-V words or a [`naga::Module`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct CompiledStage<T> {
+    /// Which stage it is.
+    pub stage: ShaderStage,
+    /// The name of its only entry point.
+    pub entry_point: String,
+    /// The code.
+    pub code: T,
+}
+
+/// A compiled [`RenderPipeline`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct CompiledRender<T> {
+    /// The vertex stage.
+    pub vertex: CompiledStage<T>,
+    /// The fragment stage. A depth-only pipeline has one if its state needs one.
+    pub fragment: Option<CompiledStage<T>>,
+    /// What to bind, and where.
+    pub reflection: Reflection,
+}
+
+/// A compiled [`ComputePipeline`] or [`SingleStage`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Compiled<T> {
+    /// The stage.
+    pub stage: CompiledStage<T>,
+    /// What to bind, and where.
+    pub reflection: Reflection,
+}
+
+impl<'a> RenderPipeline<'a> {
+    /// A depth-only pipeline with the default [`State`].
+    pub fn new(vertex: Entry<'a>) -> Self {
+        Self::of(Stages::Render { vertex, fragment: None })
+    }
+
+    /// Sets the fragment stage, which may come from another shader.
+    #[must_use]
+    pub fn fragment(mut self, entry: impl Into<Option<Entry<'a>>>) -> Self {
+        if let Stages::Render { fragment, .. } = &mut self.stages {
+            *fragment = entry.into();
+        }
+        self
+    }
+}
+
+impl<'a> ComputePipeline<'a> {
+    /// A pipeline with the default [`State`].
+    pub fn new(compute: Entry<'a>) -> Self {
+        Self::of(Stages::Compute(compute))
+    }
+}
+
+impl<'a> SingleStage<'a> {
+    /// A stage with the default [`State`].
+    pub fn new(entry: Entry<'a>) -> Self {
+        Self::of(Stages::Alone(entry))
+    }
+}
+
+impl<'a, K: Kind> Pipeline<'a, K> {
+    fn of(stages: Stages<'a>) -> Self {
+        Self { stages, state: State::default(), inspector: None, kind: PhantomData }
+    }
+
+    /// Replaces the whole state.
+    #[must_use]
+    pub fn state(self, state: State) -> Self {
+        Self { state, ..self }
+    }
+
+    /// Turns bounds checks off, or on again.
+    #[must_use]
+    pub fn robustness(mut self, robustness: Robustness) -> Self {
+        self.state.robustness = robustness;
+        self
+    }
+
+    /// Gives the override with this name or `@id` a value. Booleans are 0 and 1.
+    #[must_use]
+    pub fn constant(mut self, name: impl Into<String>, value: f64) -> Self {
+        self.state.overrides.insert(name.into(), value);
+        self
+    }
+
+    /// Gives the length of the binding array at `binding`.
+    #[must_use]
+    pub fn binding_array_count(mut self, binding: ResourceBinding, count: NonZeroU32) -> Self {
+        self.state.binding_array_counts.insert(binding, count);
+        self
+    }
+
+    /// Says where the runtime parameters go.
+    #[must_use]
+    pub fn parameters(mut self, placement: ParameterPlacement) -> Self {
+        self.state.parameters = placement;
+        self
+    }
+
+    /// Has `inspector` called after each pass, to dump or check the module.
+    #[must_use]
+    pub fn inspect(self, inspector: Inspector<'a>) -> Self {
+        Self { inspector: Some(inspector), ..self }
+    }
+
+    /// Compiles to the Metal Shading Language.
+    pub fn to_msl(&self, target: &MslTarget) -> Result<K::Output<String>> {
+        self.compile(target)
+    }
+
+    /// Compiles to SPIR-V for Vulkan.
+    pub fn to_spirv(&self, target: &SpirvTarget) -> Result<K::Output<Vec<u32>>> {
+        self.compile(target)
+    }
+
+    /// Compiles to WGSL.
+    pub fn to_wgsl(&self) -> Result<K::Output<String>> {
+        self.compile(&WgslTarget)
+    }
+
+    /// Compiles to one valid module per stage.
+    pub fn to_naga(&self) -> Result<K::Output<Module>> {
+        self.compile(&NagaTarget)
+    }
+
+    fn compile<B: Backend>(&self, backend: &B) -> Result<K::Output<B::Code>> {
+        let (first, second, reflection) =
+            compile::compile(self.stages, &self.state, backend, self.inspector)?;
+        Ok(K::output(first, second, reflection))
+    }
+}
+
+impl<K: Rasterizing> Pipeline<'_, K> {
+    /// Pulls the vertex attributes from buffers with these layouts, in the order of their slots.
+    #[must_use]
+    pub fn vertex_buffers(mut self, layouts: impl IntoIterator<Item: Into<VertexBuffer>>) -> Self {
+        self.state.vertex_buffers = layouts.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Puts vertex buffer *i* in the group of `first`, *i* bindings after it.
+    #[must_use]
+    pub fn pull_from(mut self, first: ResourceBinding) -> Self {
+        self.state.pulling_group = Some(first.group);
+        self.state.first_pulling_binding = first.binding;
+        self
+    }
+
+    /// Says where vertex 0 lies in what is bound for a pulled buffer.
+    #[must_use]
+    pub fn vertex_offsets(mut self, offsets: VertexOffsets) -> Self {
+        self.state.vertex_offsets = offsets;
+        self
+    }
+
+    /// Sets the kind of primitives, which decides whether a point size is written.
+    #[must_use]
+    pub fn topology(mut self, topology: PrimitiveTopology) -> Self {
+        self.state.topology = Some(topology);
+        self
+    }
+
+    /// Sets the sample count, the sample mask and alpha-to-coverage.
+    #[must_use]
+    pub fn multisample(mut self, state: MultisampleState) -> Self {
+        self.state.multisampling = Multisampling {
+            count: Some(state.count),
+            alpha_to_coverage: state.alpha_to_coverage_enabled,
+        };
+        // No API has more than 32 samples.
+        self.sample_mask(state.mask as u32)
+    }
+
+    /// Has the fragment stage apply this sample mask.
+    #[must_use]
+    pub fn sample_mask(mut self, mask: u32) -> Self {
+        self.state.sample_mask = mask;
+        self
+    }
+
+    /// Says whether `frag_depth` is clamped.
+    #[must_use]
+    pub fn depth_clamp(mut self, clamp: DepthClamp) -> Self {
+        self.state.depth_clamp = clamp;
+        self
+    }
+
+    /// Says how clip and cull distances take effect: a [`ClipMode`], or a whole [`Clip`].
+    #[must_use]
+    pub fn clip(mut self, clip: impl Into<Clip>) -> Self {
+        self.state.clip = clip.into();
+        self
+    }
+}
+
+impl<K> fmt::Debug for Pipeline<'_, K> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Pipeline")
+            .field("stages", &self.stages)
+            .field("state", &self.state)
+            .finish_non_exhaustive()
+    }
+}

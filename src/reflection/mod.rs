@@ -1,0 +1,75 @@
+//! What a host must know to bind and run compiled stages.
+
+mod resources;
+mod stage;
+
+use naga::ShaderStage;
+
+pub use resources::{Access, Resource, ResourceKind, Role, Slot};
+pub use stage::{Immediates, StageReflection, Varying, WorkgroupVariable};
+
+use crate::passes::{
+    clip_distances::Link,
+    parameters::{Layout, Placement},
+};
+
+/// Everything about one compiled pipeline but its code.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[non_exhaustive]
+pub struct Reflection {
+    /// Each stage, a vertex stage first.
+    pub stages: Vec<StageReflection>,
+    /// The vertex buffers that are pulled and that the shader reads from.
+    pub vertex_buffers: Vec<PulledVertexBuffer>,
+    /// The values to give per draw, if there are any. On Metal this is the buffer of sizes.
+    pub parameters: Option<Parameters>,
+    /// The clip and cull distances, if there are any. For a stage that was compiled alone, its
+    /// carriers are what the other stage must write or read.
+    pub distances: Option<Link>,
+    /// The SPIR-V bindings that have become a texture and a sampler.
+    pub split_samplers: Vec<SplitSampler>,
+}
+
+impl Reflection {
+    /// The stage of that kind.
+    pub fn stage(&self, stage: ShaderStage) -> Option<&StageReflection> {
+        self.stages.iter().find(|each| each.stage == stage)
+    }
+}
+
+/// A vertex buffer that is bound as a read-only storage buffer. Its slot on the target is that of
+/// the vertex stage's resource with [`Role::VertexBuffer`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct PulledVertexBuffer {
+    /// Its index among the pipeline's vertex buffers.
+    pub index: u32,
+    /// Its `@group`.
+    pub group: u32,
+    /// Its `@binding`.
+    pub binding: u32,
+}
+
+/// The struct of runtime parameters, which all stages share.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Parameters {
+    /// Where it lives. As a uniform buffer, its slot on the target is that of each stage's resource
+    /// with [`Role::Parameters`].
+    pub placement: Placement,
+    /// Its members. [`Layout::bytes`] fills them.
+    pub layout: Layout,
+}
+
+/// A SPIR-V binding that held both a texture and a sampler.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+pub struct SplitSampler {
+    /// The group of both.
+    pub group: u32,
+    /// The original binding, which the texture keeps.
+    pub texture_binding: u32,
+    /// The sampler's new binding.
+    pub sampler_binding: u32,
+}

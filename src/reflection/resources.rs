@@ -1,0 +1,165 @@
+//! The buffers, textures and samplers of a stage.
+
+use std::num::NonZeroU32;
+
+use naga::{
+    AddressSpace, ArraySize, GlobalVariable, ImageClass, Module, ResourceBinding, StorageAccess,
+    TypeInner,
+};
+
+use crate::{ir::types, passes::robustness::BindingArrayCounts};
+
+/// Something that the host binds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[non_exhaustive]
+pub struct Resource {
+    /// The name of its variable in the source.
+    pub name: Option<String>,
+    /// Its `@group`.
+    pub group: u32,
+    /// Its `@binding`.
+    pub binding: u32,
+    /// Whose it is.
+    pub role: Role,
+    /// What it is.
+    pub kind: ResourceKind,
+    /// For a binding array, its length: 0 if neither the shader nor the pipeline gives one.
+    pub count: Option<u32>,
+    /// For a buffer, the fewest bytes that may be bound. A pulled vertex buffer has no minimum.
+    pub min_size: Option<u32>,
+    /// Where the compiled code expects it.
+    pub slot: Slot,
+}
+
+/// Whose a [`Resource`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+pub enum Role {
+    /// The shader's own.
+    Shader,
+    /// The pulled vertex buffer of this index.
+    VertexBuffer(u32),
+    /// The runtime parameters.
+    Parameters,
+    /// The separate buffer of [`VertexBufferSizes`](crate::VertexBufferSizes).
+    VertexBufferSizes,
+}
+
+/// What a [`Resource`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+pub enum ResourceKind {
+    /// `var<uniform>`
+    UniformBuffer,
+    /// `var<storage>`
+    StorageBuffer(Access),
+    /// A sampled, multisampled or depth texture.
+    Texture,
+    /// `texture_storage_*`
+    StorageTexture(Access),
+    /// `texture_external`
+    ExternalTexture,
+    /// `sampler` or `sampler_comparison`
+    Sampler,
+    /// `acceleration_structure`
+    AccelerationStructure,
+}
+
+/// What a shader may do with a storage buffer or texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+pub enum Access {
+    /// Only read it.
+    Read,
+    /// Only write it.
+    Write,
+    /// Both.
+    ReadWrite,
+}
+
+/// Where compiled code expects a [`Resource`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+pub enum Slot {
+    /// In SPIR-V, WGSL and naga's IR.
+    Descriptor {
+        /// The descriptor set, or group.
+        set: u32,
+        /// The binding in it.
+        binding: u32,
+    },
+    /// Metal's `[[buffer(n)]]`. A binding array is an argument buffer there.
+    Buffer(u8),
+    /// Metal's `[[texture(n)]]`.
+    Texture(u8),
+    /// Metal's `[[sampler(n)]]`.
+    Sampler(u8),
+    /// An external texture on Metal.
+    ExternalTexture {
+        /// The `[[texture(n)]]` of each plane.
+        planes: [u8; 3],
+        /// The `[[buffer(n)]]` of naga's conversion parameters.
+        parameters: u8,
+    },
+}
+
+impl Resource {
+    /// Its `@group` and `@binding`.
+    pub fn resource_binding(&self) -> ResourceBinding {
+        ResourceBinding { group: self.group, binding: self.binding }
+    }
+
+    pub(super) fn of(
+        module: &Module,
+        global: &GlobalVariable,
+        counts: &BindingArrayCounts,
+    ) -> Option<Self> {
+        let at @ ResourceBinding { group, binding } = global.binding?;
+        let (ty, count) = match module.types[global.ty].inner {
+            TypeInner::BindingArray { base, size: ArraySize::Constant(length) } => {
+                (base, Some(length.get()))
+            }
+            TypeInner::BindingArray { base, .. } => {
+                (base, Some(counts.get(&at).copied().map_or(0, NonZeroU32::get)))
+            }
+            _ => (global.ty, None),
+        };
+        let kind = match (global.space, &module.types[ty].inner) {
+            (AddressSpace::Uniform, _) => ResourceKind::UniformBuffer,
+            (AddressSpace::Storage { access }, _) => {
+                ResourceKind::StorageBuffer(Access::of(access))
+            }
+            (_, &TypeInner::Image { class, .. }) => match class {
+                ImageClass::Sampled { .. } | ImageClass::Depth { .. } => ResourceKind::Texture,
+                ImageClass::Storage { access, .. } => {
+                    ResourceKind::StorageTexture(Access::of(access))
+                }
+                ImageClass::External => ResourceKind::ExternalTexture,
+            },
+            (_, TypeInner::Sampler { .. }) => ResourceKind::Sampler,
+            _ => ResourceKind::AccelerationStructure,
+        };
+        Some(Self {
+            name: global.name.clone(),
+            group,
+            binding,
+            role: Role::Shader,
+            kind,
+            count,
+            min_size: (global.space != AddressSpace::Handle).then(|| types::size_of(module, ty)),
+            slot: Slot::Descriptor { set: group, binding },
+        })
+    }
+}
+
+impl Access {
+    fn of(access: StorageAccess) -> Self {
+        let writes = access.intersects(StorageAccess::STORE | StorageAccess::ATOMIC);
+        match (access.contains(StorageAccess::LOAD), writes) {
+            (_, false) => Self::Read,
+            (false, true) => Self::Write,
+            (true, true) => Self::ReadWrite,
+        }
+    }
+}

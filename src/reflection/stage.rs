@@ -1,0 +1,172 @@
+//! One compiled stage.
+
+use naga::{AddressSpace, Binding, Module, ShaderStage, valid::ModuleInfo};
+
+use super::Resource;
+use crate::{
+    Result,
+    ir::types,
+    passes::{
+        entry_point_io::{Interface, Leaf, LeafType, is_wrappable},
+        robustness::BindingArrayCounts,
+    },
+};
+
+/// What a host must know about one stage.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[non_exhaustive]
+pub struct StageReflection {
+    /// Which stage it is.
+    #[cfg_attr(feature = "serde", serde(serialize_with = "serialize::stage"))]
+    pub stage: ShaderStage,
+    /// The entry point's name in the source.
+    pub name: String,
+    /// Its name in the compiled code, where a writer may have changed it (`main` is `main_` in MSL).
+    pub entry_point: String,
+    /// The inputs of a vertex, fragment or compute stage: locations in order, then builtins.
+    pub inputs: Vec<Varying>,
+    /// Likewise its outputs.
+    pub outputs: Vec<Varying>,
+    /// What it needs bound, by group and binding.
+    pub resources: Vec<Resource>,
+    /// Its immediates (push constants), if it has any.
+    pub immediates: Option<Immediates>,
+    /// The size to dispatch it with, if it has workgroups. Bounds checks rely on it.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// Its workgroup variables. On Metal, give number *i* its length with
+    /// `setThreadgroupMemoryLength(size, index: i)`.
+    pub workgroup_memory: Vec<WorkgroupVariable>,
+    /// The version of MSL or SPIR-V that it is written in.
+    pub language_version: Option<(u8, u8)>,
+}
+
+/// An input or output of a compiled stage.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Varying {
+    /// Its name in the source, with a suffix for each step into an array, matrix or struct.
+    pub name: String,
+    /// What it holds.
+    #[cfg_attr(feature = "serde", serde(rename = "type", serialize_with = "serialize::display"))]
+    pub ty: LeafType,
+    /// Its location and qualifiers, or its builtin.
+    #[cfg_attr(feature = "serde", serde(flatten, serialize_with = "serialize::binding"))]
+    pub binding: Binding,
+}
+
+/// A stage's immediates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Immediates {
+    /// Their size in bytes, with the runtime parameters if those are among them.
+    pub size: u32,
+    /// On Metal, their `[[buffer(n)]]`.
+    pub slot: Option<u8>,
+}
+
+/// A `var<workgroup>`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct WorkgroupVariable {
+    /// Its name in the source.
+    pub name: Option<String>,
+    /// Its size in bytes, rounded up to 16 as Metal and WebGPU count it.
+    pub size: u32,
+}
+
+impl StageReflection {
+    /// Describes a module that has one entry point, as far as the target makes no difference.
+    pub(crate) fn of(
+        module: &Module,
+        info: &ModuleInfo,
+        counts: &BindingArrayCounts,
+    ) -> Result<Self> {
+        let entry_point = &module.entry_points[0];
+        let mut stage = Self {
+            stage: entry_point.stage,
+            name: entry_point.name.clone(),
+            entry_point: entry_point.name.clone(),
+            inputs: Vec::new(),
+            outputs: Vec::new(),
+            resources: Vec::new(),
+            immediates: None,
+            workgroup_size: entry_point.stage.compute_like().then_some(entry_point.workgroup_size),
+            workgroup_memory: Vec::new(),
+            language_version: None,
+        };
+        if is_wrappable(entry_point.stage) {
+            let Interface { inputs, outputs, .. } = Interface::of(module, entry_point)?;
+            let varying = |Leaf { name, ty, binding, .. }| Varying { name, ty, binding };
+            stage.inputs = inputs.into_iter().map(varying).collect();
+            stage.outputs = outputs.into_iter().map(varying).collect();
+        }
+
+        let uses = info.get_entry_point(0);
+        for (_, global) in
+            module.global_variables.iter().filter(|&(handle, _)| !uses[handle].is_empty())
+        {
+            let size = || types::size_of(module, global.ty);
+            match global.space {
+                AddressSpace::Immediate => {
+                    stage.immediates = Some(Immediates { size: size(), slot: None })
+                }
+                AddressSpace::WorkGroup => {
+                    let (name, size) = (global.name.clone(), size().next_multiple_of(16));
+                    stage.workgroup_memory.push(WorkgroupVariable { name, size });
+                }
+                _ => stage.resources.extend(Resource::of(module, global, counts)),
+            }
+        }
+        stage.resources.sort_by_key(Resource::resource_binding);
+        Ok(stage)
+    }
+}
+
+/// naga's types, spelt as in WGSL.
+#[cfg(feature = "serde")]
+mod serialize {
+    use naga::{Binding, ShaderStage, common::wgsl::ToWgsl};
+    use serde::{Serializer, ser::SerializeMap};
+
+    use crate::passes::entry_point_io::builtin_name;
+
+    pub(super) fn stage<S: Serializer>(
+        stage: &ShaderStage,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(crate::ir::stage_name(*stage))
+    }
+
+    pub(super) fn display<S: Serializer>(
+        value: &impl std::fmt::Display,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(value)
+    }
+
+    pub(super) fn binding<S: Serializer>(
+        binding: &Binding,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        match *binding {
+            Binding::BuiltIn(builtin) => map.serialize_entry("builtin", builtin_name(builtin))?,
+            Binding::Location {
+                location,
+                interpolation,
+                sampling,
+                blend_src,
+                per_primitive: _,
+            } => {
+                map.serialize_entry("location", &location)?;
+                map.serialize_entry("interpolation", &interpolation.map(ToWgsl::to_wgsl))?;
+                map.serialize_entry("sampling", &sampling.map(ToWgsl::to_wgsl))?;
+                if let Some(source) = blend_src {
+                    map.serialize_entry("blendSrc", &source)?;
+                }
+            }
+        }
+        map.end()
+    }
+}

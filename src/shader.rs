@@ -1,0 +1,176 @@
+//! A shader that has been read and validated.
+
+use std::sync::Arc;
+
+use naga::{
+    EntryPoint, Module, ShaderStage, WithSpan,
+    valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator},
+};
+
+use crate::{
+    Error, ErrorKind, Result, SourceFile,
+    front::{self, Read},
+    ir,
+    passes::{Parked, legalize::legalize},
+    reflection::SplitSampler,
+};
+
+/// A valid module with any number of entry points, ready to be compiled for many pipelines.
+///
+/// It is immutable, and can be shared between threads.
+#[derive(Clone, Debug)]
+pub struct Shader {
+    module: Module,
+    source: Option<Arc<SourceFile>>,
+    parked: Parked,
+    pub(crate) split_samplers: Vec<SplitSampler>,
+    pub(crate) portability: Portability,
+}
+
+/// Whether a shader uses only what naga's MSL and SPIR-V writers both support.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Portability {
+    /// It does, so it need not be validated again for a target.
+    Portable,
+    Unknown,
+}
+
+/// One entry point of a [`Shader`].
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    pub(crate) shader: &'a Shader,
+    pub(crate) entry_point: &'a EntryPoint,
+}
+
+impl Shader {
+    /// Reads WGSL. Arrays, matrices and structs may have a `@location`, and a fragment stage may
+    /// take `@builtin(clip_distances)`.
+    pub fn from_wgsl(source: &str) -> Result<Self> {
+        Self::from_named_wgsl("wgsl", source)
+    }
+
+    /// Like [`from_wgsl`](Self::from_wgsl), with a file name for diagnostics.
+    pub fn from_named_wgsl(name: &str, source: &str) -> Result<Self> {
+        let text = source.strip_prefix('\u{feff}').unwrap_or(source);
+        let file = Arc::new(SourceFile { name: name.to_owned(), text: text.to_owned() });
+        let shader =
+            front::wgsl::read(text).and_then(Self::new).map_err(|error| error.in_file(&file))?;
+        Ok(Self { source: Some(file), ..shader })
+    }
+
+    /// Takes a module from anywhere, with the same freedom in its interfaces as WGSL has.
+    pub fn from_module(module: Module) -> Result<Self> {
+        Self::new(Read { module, ..Read::default() })
+    }
+
+    fn new(Read { mut module, mut parked, split_samplers }: Read) -> Result<Self> {
+        let portability = match validate(&module) {
+            Err(cause) if is_about_an_interface(cause.as_inner()) => {
+                // The validator has come far enough to vouch for every handle.
+                legalize(&mut module, &mut parked)?;
+                validate(&module)
+            }
+            other => other,
+        };
+        let portability = portability
+            .map_err(|cause| Error::from_validation(ErrorKind::InvalidShader, &cause))?;
+        Ok(Self { module, source: None, parked, split_samplers, portability })
+    }
+
+    /// The module, with its interfaces [legalized](crate::passes::legalize).
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// What legalizing left for the pipeline to settle, for running passes on [`module`](Self::module).
+    pub fn parked(&self) -> &Parked {
+        &self.parked
+    }
+
+    /// Every entry point, in the order of the source.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> {
+        self.module.entry_points.iter().map(|entry_point| Entry { shader: self, entry_point })
+    }
+
+    /// The entry point called `name`.
+    pub fn entry(&self, name: &str) -> Result<Entry<'_>> {
+        self.find_entry(Some(name), None)
+    }
+
+    /// The one entry point that has this `name` and this `stage`, as far as they are given.
+    pub fn find_entry(&self, name: Option<&str>, stage: Option<ShaderStage>) -> Result<Entry<'_>> {
+        let mut matching = self.entries().filter(|entry| {
+            name.is_none_or(|name| entry.name() == name)
+                && stage.is_none_or(|stage| entry.stage() == stage)
+        });
+        let (first, second) = (matching.next(), matching.next());
+        if let (Some(entry), None) = (first, second) {
+            return Ok(entry);
+        }
+
+        let amount = if first.is_some() { "more than one" } else { "no" };
+        let stage = stage.map(|stage| format!("{} ", ir::stage_name(stage))).unwrap_or_default();
+        let name = name.map(|name| format!(" called `{name}`")).unwrap_or_default();
+        let error = Error::new(
+            ErrorKind::EntryPoint,
+            format!("the shader has {amount} {stage}entry point{name}"),
+        );
+        let all: Vec<_> = self
+            .entries()
+            .map(|entry| format!("`{}` ({})", entry.name(), ir::stage_name(entry.stage())))
+            .collect();
+        Err(if all.is_empty() { error } else { error.note(format!("it has {}", all.join(", "))) })
+    }
+
+    /// Has `error`'s labels quote this shader's source, if it has one.
+    pub fn locate(&self, error: Error) -> Error {
+        self.source.iter().fold(error, Error::in_file)
+    }
+
+    /// Whether the shader was written in WGSL, and so is held to WebGPU's rules.
+    pub(crate) fn is_wgsl(&self) -> bool {
+        self.source.is_some()
+    }
+}
+
+impl<'a> Entry<'a> {
+    /// Its name in the source.
+    pub fn name(&self) -> &'a str {
+        &self.entry_point.name
+    }
+
+    /// Its stage.
+    pub fn stage(&self) -> ShaderStage {
+        self.entry_point.stage
+    }
+
+    /// The shader that it belongs to.
+    pub fn shader(&self) -> &'a Shader {
+        self.shader
+    }
+
+    /// A module of this entry point alone, for running passes on.
+    pub fn extract(&self) -> Module {
+        ir::extract(&self.shader.module, self.entry_point)
+    }
+}
+
+fn validate(module: &Module) -> Result<Portability, Box<WithSpan<ValidationError>>> {
+    let with = |capabilities| Validator::new(ValidationFlags::all(), capabilities).validate(module);
+    match with(
+        naga::back::msl::supported_capabilities() & naga::back::spv::supported_capabilities(),
+    ) {
+        Ok(_) => Ok(Portability::Portable),
+        Err(_) => with(Capabilities::all()).map(|_| Portability::Unknown),
+    }
+}
+
+fn is_about_an_interface(error: &ValidationError) -> bool {
+    matches!(
+        error,
+        ValidationError::EntryPoint {
+            source: EntryPointError::Argument(..) | EntryPointError::Result(_),
+            ..
+        }
+    )
+}
