@@ -1,6 +1,6 @@
 //! One compiled stage.
 
-use naga::{AddressSpace, Binding, Module, ShaderStage, valid::ModuleInfo};
+use naga::{AddressSpace, Binding, BuiltIn, Module, ShaderStage, valid::ModuleInfo};
 
 use super::Resource;
 use crate::{
@@ -76,6 +76,12 @@ pub struct WorkgroupVariable {
 }
 
 impl StageReflection {
+    /// Whether `builtin` is among the inputs or outputs.
+    pub fn has_builtin(&self, builtin: BuiltIn) -> bool {
+        let mut varyings = self.inputs.iter().chain(&self.outputs);
+        varyings.any(|each| each.binding == Binding::BuiltIn(builtin))
+    }
+
     /// Describes a module that has one entry point, as far as the target makes no difference.
     pub(crate) fn of(
         module: &Module,

@@ -1,5 +1,8 @@
 //! SPIR-V, for Vulkan.
 
+mod binary;
+mod fixes;
+
 use std::collections::BTreeMap;
 
 use naga::{
@@ -89,8 +92,12 @@ impl Backend for SpirvTarget {
         let entry_point =
             spv::PipelineOptions { shader_stage: stage.stage, entry_point: stage.name.clone() };
         stage.language_version = Some(self.version);
-        spv::write_vec(&module, info, &options, Some(&entry_point))
-            .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))
+        let mut words = spv::write_vec(&module, info, &options, Some(&entry_point))
+            .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))?;
+
+        fixes::sample_mask::make_array(&mut words, stage)?;
+        fixes::draw_parameters::declare(&mut words, stage);
+        Ok(words)
     }
 }
 
