@@ -14,6 +14,8 @@ use crate::{
     passes::{Parked, legalize::legalize},
     reflection::SplitSampler,
 };
+#[cfg(feature = "spv-in")]
+use crate::{front::spirv, passes::overrides};
 
 /// A valid module with any number of entry points, ready to be compiled for many pipelines.
 ///
@@ -25,6 +27,8 @@ pub struct Shader {
     parked: Parked,
     pub(crate) split_samplers: Vec<SplitSampler>,
     pub(crate) portability: Portability,
+    #[cfg(feature = "spv-in")]
+    sizing: Option<spirv::Sizing>,
 }
 
 /// Whether a shader uses only what naga's MSL and SPIR-V writers both support.
@@ -58,6 +62,32 @@ impl Shader {
         Ok(Self { source: Some(file), ..shader })
     }
 
+    /// Reads a SPIR-V module for Vulkan, in either byte order.
+    ///
+    /// Its interfaces, buffer layouts and coordinates stay as they are. A combined image sampler
+    /// becomes two bindings (see [`SplitSampler`]), and a specialization constant an override.
+    /// What naga's IR cannot hold is an [`ErrorKind::Unsupported`] that names the feature.
+    #[cfg(feature = "spv-in")]
+    pub fn from_spirv(bytes: &[u8]) -> Result<Self> {
+        Self::from_specialized_spirv(bytes, &spirv::Specialization::new())
+    }
+
+    #[cfg(feature = "spv-in")]
+    fn from_specialized_spirv(bytes: &[u8], values: &spirv::Specialization) -> Result<Self> {
+        spirv::contain_panics(|| {
+            let (read, sizing) = spirv::read(bytes, values)?;
+            Ok(Self { sizing, ..Self::new(read)? })
+        })
+    }
+
+    /// The shader with its arrays and workgroups sized by `values`, if that takes a new one.
+    #[cfg(feature = "spv-in")]
+    pub(crate) fn resized(&self, values: &overrides::Values) -> Option<Result<Self>> {
+        let sizing = self.sizing.as_ref()?;
+        let specialization = sizing.specialization(&self.module, values)?;
+        Some(Self::from_specialized_spirv(&sizing.bytes, &specialization))
+    }
+
     /// Takes a module from anywhere, with the same freedom in its interfaces as WGSL has.
     pub fn from_module(module: Module) -> Result<Self> {
         Self::new(Read { module, ..Read::default() })
@@ -74,7 +104,15 @@ impl Shader {
         };
         let portability = portability
             .map_err(|cause| Error::from_validation(ErrorKind::InvalidShader, &cause))?;
-        Ok(Self { module, source: None, parked, split_samplers, portability })
+        Ok(Self {
+            module,
+            source: None,
+            parked,
+            split_samplers,
+            portability,
+            #[cfg(feature = "spv-in")]
+            sizing: None,
+        })
     }
 
     /// The module, with its interfaces [legalized](crate::passes::legalize).

@@ -1,5 +1,7 @@
 //! Reading shaders into naga's IR.
 
+#[cfg(feature = "spv-in")]
+pub(crate) mod spirv;
 pub(crate) mod wgsl;
 
 use crate::{passes::Parked, reflection::SplitSampler};

@@ -13,17 +13,21 @@
 //! | [`overrides`] | turns overrides into constants |
 //! | [`entry_point_io`] | splits an entry point into a flat wrapper and an inner function |
 //! | [`parameters`] | declares the struct of values that change per draw |
+//! | [`interpolate_at`] | tells SPIR-V input where the samples and the centroid are |
 //! | [`clip_distances`] | emulates clip and cull distances, and lets fragments read them |
 //! | [`sample_mask`], [`point_size`], [`depth_clamp`] | move pipeline state into the shader |
 //! | [`vertex_pulling`] | loads attributes from storage buffers |
 //! | [`robustness`] | keeps every index in bounds |
 //! | [`array_lengths`] | takes the lengths of runtime-sized arrays from parameters |
+//! | [`inverse`] | spells out the inverse of a matrix |
 
 pub mod array_lengths;
 pub mod clip_distances;
 mod coverage;
 pub mod depth_clamp;
 pub mod entry_point_io;
+pub mod interpolate_at;
+pub mod inverse;
 pub mod legalize;
 pub mod overrides;
 pub mod parameters;
@@ -32,7 +36,7 @@ pub mod point_size;
 pub mod robustness;
 pub mod sample_mask;
 mod sample_positions;
-mod side_effects;
+pub(crate) mod side_effects;
 pub mod vertex_pulling;
 
 pub use coverage::Multisampling;

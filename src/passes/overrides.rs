@@ -86,7 +86,7 @@ pub fn check_known<'a>(
 }
 
 /// Whether `key` is the name or the `@id` of `constant`.
-fn is_called(constant: &Override, key: &str) -> bool {
+pub(crate) fn is_called(constant: &Override, key: &str) -> bool {
     constant.name.as_deref() == Some(key) || constant.id.is_some_and(|id| key.parse() == Ok(id))
 }
 

@@ -12,11 +12,16 @@ pub enum Purpose {
     ClipDistances,
     /// A fragment stage's cull distances, an array of `f32`.
     CullDistances,
+    /// The offset of each sample from the pixel's centre, an array of `vec2<f32>`.
+    SampleOffsets,
+    /// The offset of the fragment's centroid from the pixel's centre, a `vec2<f32>`.
+    CentroidOffset,
 }
 
 /// Private variables that a shader reads in place of inputs which naga's IR does not allow.
 ///
-/// [`legalize`](super::legalize::legalize) parks them, and a later pass fills them in the wrapper.
+/// [`legalize`](super::legalize::legalize) and the SPIR-V reader park them, and a later pass
+/// fills them in the wrapper.
 /// Handles change whenever a module is extracted or compacted, so the record holds names, each of
 /// which no other global of the module has.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,15 +38,22 @@ impl Parked {
         name: &str,
         ty: Handle<Type>,
     ) -> Global {
+        let global = types::declare_private(module, name, ty);
+        self.adopt(module, purpose, global);
+        global
+    }
+
+    /// Records a private variable that exists already, and renames it if another has its name.
+    pub(crate) fn adopt(&mut self, module: &mut Module, purpose: Purpose, global: Global) {
+        let mut unique = module.global_variables[global].name.take().unwrap_or_default();
         let is_taken = |name: &str| {
-            module.global_variables.iter().any(|(_, global)| global.name.as_deref() == Some(name))
+            module.global_variables.iter().any(|(_, other)| other.name.as_deref() == Some(name))
         };
-        let mut unique = name.to_owned();
         while is_taken(&unique) {
-            unique = format!("{unique}_{}", module.global_variables.len());
+            unique = format!("{unique}_{}", global.index());
         }
         self.variables.push((purpose, unique.clone()));
-        types::declare_private(module, unique, ty)
+        module.global_variables[global].name = Some(unique);
     }
 
     /// Whether nothing is parked.

@@ -16,21 +16,27 @@ use crate::ir::{self, Builder, Global, Rules, Value, types, walk};
 ///
 /// Gives the flag, which starts false, or `None` if the module has no such write.
 pub(super) fn make_suppressible(module: &mut Module, flag_name: &str) -> Option<Global> {
-    let writers: Vec<_> = ir::functions(module)
-        .filter(|(_, function)| {
-            walk::statements(&function.body).any(|each| has_side_effect(module, function, each))
-        })
-        .map(|(id, _)| id)
-        .collect();
-    if writers.is_empty() {
+    if writers(module).is_empty() {
         return None;
     }
     let boolean = types::intern(module, TypeInner::Scalar(Scalar::BOOL));
     let flag = types::declare_private(module, flag_name, boolean);
-    for id in writers {
+    suppress_when(module, flag);
+    Some(flag)
+}
+
+/// Like [`make_suppressible`], with a private `bool` that exists already.
+pub(crate) fn suppress_when(module: &mut Module, flag: Global) {
+    for id in writers(module) {
         ir::rewrite(module, id, &mut Suppress { flag });
     }
-    Some(flag)
+}
+
+fn writers(module: &Module) -> Vec<ir::FunctionId> {
+    let writers = ir::functions(module).filter(|(_, function)| {
+        walk::statements(&function.body).any(|each| has_side_effect(module, function, each))
+    });
+    writers.map(|(id, _)| id).collect()
 }
 
 fn has_side_effect(module: &Module, function: &Function, statement: &Statement) -> bool {

@@ -10,6 +10,7 @@ use super::{
     ClipMode, ClipPlanes, CompiledStage, Inspector, Robustness, Stages, State,
     bindings::{self, Added},
     distances::{self, Distances},
+    split_samplers,
     stage::Stage,
     varyings,
 };
@@ -22,6 +23,7 @@ use crate::{
         clip_distances::{self, Planes, hide_distances, read_distances, write_distances},
         depth_clamp::{self, clamp_frag_depth},
         entry_point_io::{self, canonicalize},
+        interpolate_at::place_samples,
         overrides::{self, resolve_overrides},
         parameters::{Declared, Parameter},
         point_size::{self, set_point_size},
@@ -54,6 +56,7 @@ pub(super) fn compile<'a, B: Backend>(
     if let [vertex, fragment] = &mut stages[..] {
         varyings::connect(vertex, fragment)?;
     }
+    let split_samplers = split_samplers::agree(&mut stages)?;
     let distances = distances::plan(given, &stages, state, target)?;
     let fragments_drop = distances
         .as_ref()
@@ -66,7 +69,7 @@ pub(super) fn compile<'a, B: Backend>(
     let added = bindings::plan(given, &stages, state, distances.as_ref(), target)?;
     let plan = Plan { state, target, distances, added };
 
-    let mut reflection = Reflection::default();
+    let mut reflection = Reflection { split_samplers, ..Reflection::default() };
     let mut compiled = Vec::with_capacity(2);
     for mut stage in stages {
         lower(&mut stage, &plan)?;
@@ -160,12 +163,13 @@ fn lower(stage: &mut Stage<'_>, plan: &Plan<'_>) -> Result<()> {
     }
 
     if stage.is(ShaderStage::Fragment) {
+        // Before the two that drop samples, so that its code runs after theirs.
+        let parked = stage.shader.parked();
+        stage
+            .run("interpolate_at", |module| place_samples(module, parked, &state.multisampling))?;
         if let Some(Distances { link, .. }) = &plan.distances {
-            let config = clip_distances::FragmentConfig {
-                link,
-                parked: stage.shader.parked(),
-                multisampling: state.multisampling,
-            };
+            let config =
+                clip_distances::FragmentConfig { link, parked, multisampling: state.multisampling };
             stage.run("clip_distances", |module| read_distances(module, &config))?;
         }
         // After clipping, so that its code runs first and clipping sees only the samples it keeps.
@@ -238,15 +242,6 @@ fn write<B: Backend>(
         resource.role = plan.added.role(resource.resource_binding());
         if let Role::VertexBuffer(_) = resource.role {
             resource.min_size = None;
-        }
-    }
-    for split in &shader.split_samplers {
-        let is_used = own.resources.iter().any(|each| {
-            each.group == split.group
-                && [split.texture_binding, split.sampler_binding].contains(&each.binding)
-        });
-        if is_used && !reflection.split_samplers.contains(split) {
-            reflection.split_samplers.push(split.clone());
         }
     }
 

@@ -4,6 +4,7 @@ mod bindings;
 mod compile;
 mod distances;
 pub mod kind;
+mod split_samplers;
 mod stage;
 mod state;
 mod varyings;

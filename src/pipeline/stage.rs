@@ -31,6 +31,13 @@ impl<'a> Stage<'a> {
                 format!("`{name}` is a {stage} entry point, where a {wanted} one is needed");
             return Err(Error::new(ErrorKind::EntryPoint, message));
         }
+        #[cfg(feature = "spv-in")]
+        let resized = shader.resized(&state.overrides).transpose()?;
+        #[cfg(feature = "spv-in")]
+        let entry = match &resized {
+            Some(resized) => resized.find_entry(Some(entry.name()), Some(entry.stage()))?,
+            None => entry,
+        };
         let module = match &state.clip.planes {
             ClipPlanes::Member(name) if entry.stage() == ShaderStage::Vertex => {
                 extract_with_mask(entry, name).map_err(|error| shader.locate(error))?

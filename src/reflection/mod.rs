@@ -1,11 +1,13 @@
 //! What a host must know to bind and run compiled stages.
 
 mod resources;
+mod split_sampler;
 mod stage;
 
 use naga::ShaderStage;
 
 pub use resources::{Access, Resource, ResourceKind, Role, Slot};
+pub use split_sampler::SplitSampler;
 pub use stage::{Immediates, StageReflection, Varying, WorkgroupVariable};
 
 use crate::passes::{
@@ -60,16 +62,4 @@ pub struct Parameters {
     pub placement: Placement,
     /// Its members. [`Layout::bytes`] fills them.
     pub layout: Layout,
-}
-
-/// A SPIR-V binding that held both a texture and a sampler.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
-pub struct SplitSampler {
-    /// The group of both.
-    pub group: u32,
-    /// The original binding, which the texture keeps.
-    pub texture_binding: u32,
-    /// The sampler's new binding.
-    pub sampler_binding: u32,
 }

@@ -9,7 +9,9 @@ use naga::{Binding, BuiltIn, Module, ShaderStage, back::msl, valid::ModuleInfo};
 pub use slots::{MslSlots, VertexBufferSizes};
 
 use super::{Backend, Lengths, PointSize, Traits, WriterChecks};
-use crate::{Error, ErrorKind, Result, reflection::StageReflection};
+use crate::{
+    Error, ErrorKind, Result, passes::inverse::expand_inverse, reflection::StageReflection,
+};
 
 /// How to write MSL.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,7 +47,8 @@ impl Backend for MslTarget {
         }
     }
 
-    fn prepare(&self, _: &mut Module) -> Result<()> {
+    fn prepare(&self, module: &mut Module) -> Result<()> {
+        expand_inverse(module);
         Ok(())
     }
 

@@ -7,7 +7,9 @@ use naga::{
 };
 
 use super::{Backend, Lengths, PointSize, Traits};
-use crate::{Error, ErrorKind, Result, reflection::StageReflection};
+use crate::{
+    Error, ErrorKind, Result, passes::inverse::expand_inverse, reflection::StageReflection,
+};
 
 pub(crate) struct WgslTarget;
 
@@ -23,7 +25,8 @@ impl Backend for WgslTarget {
         }
     }
 
-    fn prepare(&self, _: &mut Module) -> Result<()> {
+    fn prepare(&self, module: &mut Module) -> Result<()> {
+        expand_inverse(module);
         Ok(())
     }
 

@@ -25,6 +25,12 @@ pub fn read_shader(path: &Path) -> Result<Shader> {
     }
 }
 
+#[cfg(feature = "spv-in")]
+fn read_spirv(bytes: &[u8]) -> Result<Shader> {
+    Shader::from_spirv(bytes)
+}
+
+#[cfg(not(feature = "spv-in"))]
 fn read_spirv(_: &[u8]) -> Result<Shader> {
     Err(Error::new(
         ErrorKind::Unsupported,

@@ -1,0 +1,83 @@
+//! Uniform buffers, storage buffers and push constants.
+//!
+//! naga's reader takes a buffer's SPIR-V type for its IR type. But the IR only has WGSL's layouts,
+//! so a row-major matrix, a `float[4]` of std140 or a `vec3` at offset 4 is refused or read from
+//! the wrong bytes. Here each buffer gets a type that has the right bytes by WGSL's rules
+//! ([`layout`]), and each load and store converts ([`access`]).
+
+mod access;
+mod layout;
+mod qualifiers;
+
+use std::{collections::HashMap, num::NonZeroU32};
+
+use naga::{ArraySize, Module, TypeInner};
+use rspirv::spirv::StorageClass;
+
+use self::layout::Layouts;
+use super::{
+    Handles,
+    binary::{Binary, Id, Instruction, Type},
+    refusal::malformed,
+};
+use crate::{Result, ir::types};
+
+/// The arrays of buffers, with their lengths. The reader takes one for a buffer of an array.
+pub(super) struct BindingArrays(Vec<(Id, Option<u32>)>);
+
+pub(super) fn mend(binary: &mut Binary) -> Result<BindingArrays> {
+    let atomics = binary.instructions().filter(|instruction| instruction.is_atomic());
+    let root = |atomic: &Instruction| Ok(binary.place(atomic.operand(0)?)?.root);
+    let with_atomics = atomics.map(root).collect::<Result<std::collections::HashSet<Id>>>()?;
+
+    let mut buffers = Vec::new();
+    for class in [StorageClass::Uniform, StorageClass::StorageBuffer, StorageClass::PushConstant] {
+        buffers.extend(
+            binary.variables(class)?.into_iter().map(|(variable, ty)| (variable, class, ty)),
+        );
+    }
+
+    let mut layouts = Layouts::default();
+    let mut of_variables = HashMap::new();
+    let mut arrays = Vec::new();
+    for (variable, class, ty) in buffers {
+        let block = binary.innermost(ty)?;
+        let class = qualifiers::mend(binary, variable, class, block)?;
+        let mut layout =
+            layouts.of_block(binary, block, class, with_atomics.contains(&variable))?;
+        if let Type::Array { length, .. } = binary.ty(ty)? {
+            arrays.push((variable, length));
+            layout = layout::of_binding_array(binary, ty, layout)?;
+        }
+        if binary.name(variable).is_none() {
+            binary.copy_name(block, variable);
+        }
+        binary.retype_variable(variable, class, layout.stored_type()?);
+        of_variables.insert(variable, layout);
+    }
+    layouts.forget_other_offsets(binary);
+    binary.rewrite(|code, instruction| access::mend(code, instruction, &of_variables))?;
+    Ok(BindingArrays(arrays))
+}
+
+impl BindingArrays {
+    pub(super) fn variables(&self) -> impl Iterator<Item = Id> {
+        self.0.iter().map(|&(variable, _)| variable)
+    }
+
+    pub(super) fn finish(self, module: &mut Module, handles: &Handles) -> Result<()> {
+        for (variable, length) in self.0 {
+            let global = handles.global(variable)?;
+            let TypeInner::Array { base, .. } =
+                module.types[module.global_variables[global].ty].inner
+            else {
+                return Err(malformed("an array of bindings holds no buffers"));
+            };
+            let size =
+                length.and_then(NonZeroU32::new).map_or(ArraySize::Dynamic, ArraySize::Constant);
+            module.global_variables[global].ty =
+                types::intern(module, TypeInner::BindingArray { base, size });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,45 @@
+//! `OpDemoteToHelperInvocation` and `OpTerminateInvocation`, which naga's reader lacks.
+//!
+//! A demoted fragment runs on, so that its neighbours keep their derivatives. naga only has the
+//! `discard` that ends an invocation, so demoting raises a flag. That switches the fragment's
+//! writes off, and the wrapper discards at its end.
+
+use rspirv::spirv::{Op, StorageClass};
+
+use super::{
+    binary::{Binary, Edit, Id, Numeric},
+    interface::Stage,
+};
+use crate::Result;
+
+/// Gives the flag, if anything demotes.
+pub(super) fn mend(binary: &mut Binary, stages: &mut [Stage]) -> Result<Option<Id>> {
+    for block in binary.functions.values_mut().flat_map(|function| &mut function.blocks) {
+        if block.exit.op == Op::TerminateInvocation {
+            block.exit.op = Op::Kill;
+        }
+    }
+
+    let demotes = |binary: &Binary, function: &Id| {
+        let mut instructions =
+            binary.functions.get(function).into_iter().flat_map(|each| each.instructions());
+        instructions.any(|instruction| instruction.op == Op::DemoteToHelperInvocation)
+    };
+    if !binary.functions.keys().any(|function| demotes(binary, function)) {
+        return Ok(None);
+    }
+    let boolean = binary.numeric_type(Numeric::BOOL);
+    let flag = binary.declare_variable("demoted".to_owned(), StorageClass::Private, boolean);
+    for stage in stages {
+        let functions = binary.reachable([stage.function])?;
+        stage.demoted = functions.iter().any(|function| demotes(binary, function)).then_some(flag);
+    }
+    binary.rewrite(|code, instruction| {
+        if instruction.op != Op::DemoteToHelperInvocation {
+            return Ok(Edit::Keep);
+        }
+        let raised = code.boolean(true);
+        code.store(flag, &[], raised).map(|()| Edit::Remove)
+    })?;
+    Ok(Some(flag))
+}

@@ -1,0 +1,225 @@
+//! Features that naga's IR cannot hold, found before its reader can drop them or blame a number.
+
+use rspirv::spirv::{Decoration, Dim, ExecutionModel, ImageFormat, Op, StorageClass};
+
+use super::{
+    binary::{Binary, Id, Instruction, Target, Type},
+    refusal::{malformed, too_large, unsupported, unsupported_instruction},
+};
+use crate::Result;
+
+/// The most scalars in one type. naga panics once a size in bytes overflows.
+const MOST_SCALARS: u64 = 1 << 26;
+
+/// The reader writes out every part of a composite to replace one.
+const MOST_INSERTED_PARTS: usize = 4 << 20;
+
+pub(super) fn check_stages(binary: &Binary) -> Result<()> {
+    use ExecutionModel::*;
+    for entry in &binary.entries {
+        let stage = match entry.model {
+            Vertex | Fragment | GLCompute => continue,
+            TessellationControl => "tessellation control",
+            TessellationEvaluation => "tessellation evaluation",
+            Geometry => "geometry",
+            TaskNV | TaskEXT => "task",
+            MeshNV | MeshEXT => "mesh",
+            Kernel => "OpenCL kernel",
+            _ => "ray tracing",
+        };
+        return Err(unsupported(format!("the {stage} stage `{}`", entry.name))
+            .note("SPIR-V input takes vertex, fragment and compute stages"));
+    }
+    Ok(())
+}
+
+/// Checks what the functions use, and forgets the other variables, whatever they are.
+///
+/// Outputs stay, as the next stage may read them. So do textures and samplers, for their bindings.
+pub(super) fn check_used(binary: &mut Binary) -> Result<()> {
+    let used = binary.used_globals()?;
+    for variable in binary.globals_of(Op::Variable) {
+        let stays = used.contains(&variable.id)
+            || binary.pointer(variable.id).is_ok_and(|(class, pointee)| {
+                class == StorageClass::Output || binary.is_handle(pointee).unwrap_or(false)
+            });
+        if !stays {
+            binary.globals.swap_remove(&variable.id);
+        }
+    }
+
+    let mut sizes = std::collections::HashMap::new();
+    for &id in &used {
+        let global = binary.definition(id)?;
+        check_global(binary, global)?;
+        let size_of = |part: Id| sizes.get(&part).copied().unwrap_or(1_u64);
+        let size = match global.op.is_type().then(|| binary.ty(id)).transpose()? {
+            Some(Type::Array { element, length }) => {
+                size_of(element) * u64::from(length.unwrap_or(1))
+            }
+            Some(Type::Struct(members)) => members.into_iter().map(size_of).sum(),
+            Some(Type::Matrix { column, columns }) => size_of(column) * u64::from(columns),
+            Some(Type::Numeric(numeric)) => numeric.count.into(),
+            _ => continue,
+        };
+        if size > MOST_SCALARS {
+            return Err(too_large("scalars in one type", MOST_SCALARS as usize));
+        }
+        sizes.insert(id, size);
+    }
+
+    let values = binary.instructions().map(|instruction| instruction.id);
+    used.iter().copied().chain(values).try_for_each(|id| check_decorations(binary, id))
+}
+
+fn check_global(binary: &Binary, global: &Instruction) -> Result<()> {
+    use Op::*;
+    match global.parts() {
+        (TypeInt, [8, _]) => Err(unsupported("an 8-bit integer")),
+        (TypeFloat, [_, _]) => Err(unsupported("a float that is not of IEEE 754")),
+        (TypeStruct, []) => {
+            Err(unsupported(format!("the empty struct {}", binary.describe(global.id))))
+        }
+        (TypePointer, &[class, _]) => check_class(StorageClass::from_u32(class)),
+        (Variable, _) => check_variable(binary, global.id),
+        (TypeVoid | TypeBool | TypeInt | TypeFloat | TypeVector | TypeMatrix, _)
+        | (TypeArray | TypeRuntimeArray | TypeStruct, _)
+        | (TypeImage | TypeSampler | TypeSampledImage, _) => Ok(()),
+        (op, _) if op.is_type() => Err(unsupported_instruction(op)),
+        _ => Ok(()),
+    }
+}
+
+fn check_class(class: Option<StorageClass>) -> Result<()> {
+    use StorageClass::*;
+    match class {
+        Some(Function | Private | Workgroup | Input | Output | Image) => Ok(()),
+        Some(UniformConstant | Uniform | StorageBuffer | PushConstant) => Ok(()),
+        Some(PhysicalStorageBuffer) => Err(unsupported("a buffer device address")),
+        Some(other) => Err(unsupported(format!("the storage class `{other:?}`"))),
+        None => Err(malformed("a pointer has no storage class")),
+    }
+}
+
+fn check_variable(binary: &Binary, variable: Id) -> Result<()> {
+    let name = binary.describe(variable);
+    let (class, ty) = binary.pointer(variable)?;
+    if binary.definition(variable)?.operand(0)? != class as u32 {
+        return Err(malformed(format!("{name} is not of its pointer's storage class")));
+    }
+    if class == StorageClass::Workgroup && binary.has(ty, Decoration::Block) {
+        return Err(unsupported(format!("the block {name} in workgroup memory")));
+    }
+    if !matches!(
+        class,
+        StorageClass::UniformConstant | StorageClass::Uniform | StorageClass::StorageBuffer
+    ) {
+        return Ok(());
+    }
+
+    let mut resource = binary.ty(ty)?;
+    if let Type::Array { element, .. } = resource {
+        resource = binary.ty(element)?;
+    }
+    if let Type::SampledImage(image) = resource {
+        resource = binary.ty(image)?;
+    }
+    match resource {
+        Type::Array { .. } => Err(unsupported(format!("{name}, an array of arrays of bindings,"))),
+        Type::Image(image) => match image.dim {
+            Dim::DimSubpassData => Err(unsupported(format!("the subpass input attachment {name}"))
+                .note("bind it as a texture, and fetch the texel at the fragment's position")),
+            Dim::DimBuffer => Err(unsupported(format!("the texel buffer {name}"))
+                .note("use a storage buffer instead")),
+            Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube if !image.storage => Ok(()),
+            _ if image.storage && image.format == ImageFormat::Unknown as u32 => {
+                Err(unsupported(format!("{name}, a storage image without a format,"))
+                    .note("name one: `layout(rgba8)` in GLSL, `[[vk::image_format(\"rgba8\")]]` in HLSL and Slang"))
+            }
+            Dim::Dim1D | Dim::Dim2D | Dim::Dim3D if !image.multisampled => Ok(()),
+            _ if image.storage => Err(unsupported(format!("{name}, a cube or multisampled storage image,"))),
+            other => Err(unsupported(format!("{name}, an image of the kind `{other:?}`,"))),
+        },
+        Type::Sampler => Ok(()),
+        Type::Struct(_) if class != StorageClass::UniformConstant => Ok(()),
+        _ => Err(unsupported(format!("{name}, a uniform outside any block,"))
+            .note("compile for Vulkan (`glslangValidator -V`), not for OpenGL")),
+    }
+}
+
+fn check_decorations(binary: &Binary, id: Id) -> Result<()> {
+    use Decoration::*;
+    let of_members = binary.decorations.range(Target::Member(id, 0)..=Target::Member(id, u32::MAX));
+    let all =
+        binary.decorations.get(&id.into()).into_iter().chain(of_members.map(|(_, each)| each));
+    for decoration in all.flat_map(|each| each.keys()) {
+        match decoration {
+            // A mend or the reader acts on these.
+            SpecId | Block | BufferBlock | RowMajor | ColMajor | ArrayStride | MatrixStride => {}
+            BuiltIn | NoPerspective | Flat | Centroid | Sample | Invariant | PerVertexKHR => {}
+            Location | Component | Index | Binding | DescriptorSet | Offset => {}
+            Volatile | Coherent | NonWritable | NonReadable => {}
+            // These only allow a compiler more, or tell it what naga works out for itself.
+            RelaxedPrecision | Restrict | Aliased | Uniform | UniformId | NonUniform => {}
+            NoSignedWrap | NoUnsignedWrap | FPFastMathMode | CounterBuffer => {}
+            NoContraction => {
+                return Err(unsupported("`precise` arithmetic (`NoContraction`)")
+                    .note("to get the same position from two pipelines, declare it `invariant`"));
+            }
+            other => {
+                let name = binary.describe(id);
+                return Err(unsupported(format!("the decoration `{other:?}` of {name}")));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Checks the mended functions for what would exhaust or crash the reader.
+pub(super) fn check_mended(binary: &mut Binary) -> Result<()> {
+    let mut inserted_parts = 0;
+    binary.rewrite(|code, instruction| {
+        match instruction.parts() {
+            (Op::CompositeInsert, [_, _, path @ ..]) => {
+                let mut ty = instruction.ty;
+                for &index in path {
+                    let count = code.part_count(ty)?;
+                    if index >= count {
+                        return Err(malformed(format!("an index does not fit the type %{ty}")));
+                    }
+                    inserted_parts += count as usize;
+                    ty = code.part_type(ty, Some(index))?;
+                }
+                if inserted_parts > MOST_INSERTED_PARTS {
+                    return Err(too_large(
+                        "parts in composites that it changes",
+                        MOST_INSERTED_PARTS,
+                    ));
+                }
+            }
+            (Op::CompositeConstruct, []) => return Err(malformed("a composite has no parts")),
+            (op, operands) if takes_numbers(op) => {
+                code.numeric(instruction.ty)?;
+                operands.iter().try_for_each(|&operand| code.numeric_of(operand).map(drop))?;
+            }
+            (op, &[pointer, ..]) if instruction.is_atomic() => {
+                let place = code.place(pointer)?;
+                let mut ty = code.pointee(place.root)?;
+                for index in place.indices {
+                    if !matches!(code.ty(ty)?, Type::Struct(_) | Type::Array { .. }) {
+                        return Err(unsupported(format!("`Op{op:?}` on a component of a vector")));
+                    }
+                    let index = code.constant_value(index);
+                    ty = code.part_type(ty, index)?;
+                }
+            }
+            _ => {}
+        }
+        Ok(super::binary::Edit::Keep)
+    })
+}
+
+/// Whether `op` only takes and gives scalars and vectors.
+fn takes_numbers(op: Op) -> bool {
+    (Op::SNegate..=Op::FMod).contains(&op) || (Op::Any..=Op::BitCount).contains(&op)
+}

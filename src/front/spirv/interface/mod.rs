@@ -1,0 +1,73 @@
+//! Entry points, with their inputs and outputs.
+//!
+//! naga's reader loses the locations and qualifiers of block members, `centroid` and `sample`,
+//! `Component` and `invariant`, mistypes the sample mask, lists builtins that are never written,
+//! and keeps only one of two entry points that share a function. So it is shown no entry point,
+//! and its inputs and outputs as private variables. The wrapper that fills them is written here.
+
+mod modes;
+mod packing;
+mod pieces;
+mod wrapper;
+
+use std::collections::HashSet;
+
+use naga::{EarlyDepthTest, ShaderStage};
+
+pub(super) use self::{
+    pieces::{Piece, Slot},
+    wrapper::add_entry_point,
+};
+use super::{
+    binary::{Binary, Id},
+    constants::lengths::Evaluator,
+};
+use crate::Result;
+
+/// An entry point.
+pub(super) struct Stage {
+    pub name: String,
+    pub kind: ShaderStage,
+    pub function: Id,
+    pub early_depth_test: Option<EarlyDepthTest>,
+    pub workgroup_size: [u32; 3],
+    pub inputs: Vec<Piece>,
+    pub outputs: Vec<Piece>,
+    /// The variable that says whether the fragment is to be discarded at the end.
+    pub demoted: Option<Id>,
+}
+
+/// Gives each entry point a function of its own, with the name that later wrappers look for.
+pub(super) fn name_functions(binary: &mut Binary) -> Result<()> {
+    let mut entries = std::mem::take(&mut binary.entries);
+    let mut taken = HashSet::new();
+    for entry in &mut entries {
+        if !taken.insert(entry.function) {
+            let copy = binary.copy_of_function(entry.function)?;
+            entry.function = binary.fresh_id();
+            binary.functions.insert(entry.function, copy);
+            binary.check_size()?;
+        }
+        binary.names.insert(entry.function.into(), format!("{}_inner", entry.name));
+    }
+    binary.entries = entries;
+    Ok(())
+}
+
+/// The entry points, as yet without inputs and outputs.
+pub(super) fn stages(binary: &Binary, evaluator: &mut Evaluator) -> Result<Vec<Stage>> {
+    binary.entries.iter().map(|entry| modes::stage(binary, entry, evaluator)).collect()
+}
+
+/// Finds the inputs and outputs of [`stages`].
+pub(super) fn connect(binary: &Binary, stages: &mut [Stage]) -> Result<()> {
+    let mut both = binary.entries.iter().zip(stages);
+    both.try_for_each(|(entry, stage)| pieces::collect(binary, entry, stage))
+}
+
+impl Stage {
+    /// The variables that the wrapper touches.
+    pub(super) fn variables(&self) -> impl Iterator<Item = Id> {
+        self.inputs.iter().chain(&self.outputs).map(|piece| piece.variable).chain(self.demoted)
+    }
+}

@@ -1,0 +1,307 @@
+//! The scalars, vectors and builtins that input and output variables consist of.
+//!
+//! Any member may have a location and qualifiers of its own, and any element may share its
+//! location with another variable's, so each is listed by itself.
+
+use std::{collections::HashSet, num::NonZeroU32};
+
+use indexmap::IndexSet;
+use naga::{BuiltIn, Interpolation, Sampling, Scalar, ScalarKind, ShaderStage};
+use rspirv::spirv::{self, Decoration, Op, StorageClass};
+
+use super::Stage;
+use crate::{
+    Error, ErrorKind, Result,
+    front::spirv::{
+        binary::{Binary, Entry, Id, Kind, Numeric, Target, Type},
+        refusal::{malformed, unsupported},
+    },
+    ir::types,
+    limits::{MAX_INTERFACE_LEAVES, MAX_LOCATIONS},
+    passes::entry_point_io::LeafType,
+};
+
+/// Four may share each location.
+const MOST_PIECES: usize = 4 * MAX_INTERFACE_LEAVES;
+
+#[derive(Clone)]
+pub(in crate::front::spirv) struct Piece {
+    pub variable: Id,
+    /// The way to it from the variable. For a per-vertex input, from each vertex's element.
+    pub path: Vec<u32>,
+    pub name: String,
+    /// A per-vertex input's `length` is the number of vertices that the shader declares.
+    pub ty: LeafType,
+    pub slot: Slot,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::front::spirv) enum Slot {
+    BuiltIn(BuiltIn),
+    Location {
+        location: u32,
+        component: u32,
+        blend_src: u32,
+        /// `None` except between the stages.
+        interpolation: Option<Interpolation>,
+        sampling: Option<Sampling>,
+    },
+}
+
+/// Lists what `entry` reads and writes. Builtins that it does not touch are left out, as are
+/// inputs. Other outputs stay, since the next stage may read them.
+pub(super) fn collect(binary: &Binary, entry: &Entry, stage: &mut Stage) -> Result<()> {
+    let uses = Uses::of(binary, entry.function)?;
+    let listed = entry.variables.iter().filter(|id| binary.globals.contains(*id));
+    for variable in listed.chain(&uses.variables).copied().collect::<IndexSet<Id>>() {
+        let (class, ty) = binary.pointer(variable)?;
+        let (pieces, between_stages) = match class {
+            StorageClass::Input if uses.variables.contains(&variable) => {
+                (&mut stage.inputs, stage.kind == ShaderStage::Fragment)
+            }
+            StorageClass::Output => (&mut stage.outputs, stage.kind == ShaderStage::Vertex),
+            _ => continue,
+        };
+        let mut splitter = Splitter {
+            binary,
+            uses: &uses,
+            variable,
+            is_output: class == StorageClass::Output,
+            between_stages,
+            location: binary.decoration(variable, Decoration::Location),
+            vertices: None,
+            pieces,
+        };
+        let mut ty = ty;
+        if binary.has(variable, Decoration::PerVertexKHR)
+            && let Type::Array { element, length } = binary.ty(ty)?
+        {
+            (ty, splitter.vertices) = (element, length.and_then(NonZeroU32::new));
+        }
+        splitter.split(ty, binary.name(variable).unwrap_or_default(), &[], &[variable.into()])?;
+    }
+    Ok(())
+}
+
+/// What an entry point's code touches of its inputs and outputs.
+#[derive(Default)]
+struct Uses {
+    variables: IndexSet<Id>,
+    /// With the first index, or with none where the whole variable is used.
+    parts: HashSet<(Id, Option<u32>)>,
+}
+
+impl Uses {
+    fn of(binary: &Binary, function: Id) -> Result<Self> {
+        let mut uses = Self::default();
+        for function in binary.reachable([function])? {
+            for instruction in binary.function(function)?.instructions() {
+                let part = match instruction.parts() {
+                    (Op::AccessChain, &[_, index, ..]) => binary.constant_value(index),
+                    _ => None,
+                };
+                for id in instruction.ids().filter(|id| binary.globals.contains(id)) {
+                    if binary.definition(id)?.op == Op::Variable {
+                        uses.variables.insert(id);
+                        uses.parts.insert((id, part));
+                    }
+                }
+            }
+        }
+        Ok(uses)
+    }
+
+    fn touch(&self, variable: Id, path: &[u32]) -> bool {
+        match path.first() {
+            Some(&member) => {
+                [None, Some(member)].iter().any(|&part| self.parts.contains(&(variable, part)))
+            }
+            None => self.variables.contains(&variable),
+        }
+    }
+}
+
+struct Splitter<'a> {
+    binary: &'a Binary,
+    uses: &'a Uses,
+    variable: Id,
+    is_output: bool,
+    between_stages: bool,
+    /// The next free one.
+    location: Option<u32>,
+    vertices: Option<NonZeroU32>,
+    pieces: &'a mut Vec<Piece>,
+}
+
+impl Splitter<'_> {
+    /// `owners` are the variable and the members around this value, whose decorations it inherits.
+    fn split(&mut self, ty: Id, name: &str, path: &[u32], owners: &[Target]) -> Result<()> {
+        let binary = self.binary;
+        let join =
+            |part: &str| if name.is_empty() { part.to_owned() } else { format!("{name}_{part}") };
+        if let Some(builtin) = self.decoration(owners, Decoration::BuiltIn) {
+            return self.builtin(builtin, ty, path, owners);
+        }
+        match binary.ty(ty)? {
+            Type::Numeric(numeric) => self.located(numeric, name, path, owners),
+            Type::Matrix { column: element, columns: length }
+            | Type::Array { element, length: Some(length) } => (0..length).try_for_each(|index| {
+                let before = self.pieces.len();
+                self.split(element, &join(&index.to_string()), &[path, &[index]].concat(), owners)?;
+                let is_empty = self.pieces.len() == before;
+                if is_empty {
+                    Err(malformed(format!("`{name}` is an array of builtins")))
+                } else {
+                    Ok(())
+                }
+            }),
+            Type::Struct(members) if !members.is_empty() => {
+                (0..).zip(members).try_for_each(|(index, member)| {
+                    let target = Target::Member(ty, index);
+                    self.location =
+                        binary.decoration(target, Decoration::Location).or(self.location);
+                    let name = join(binary.name(target).unwrap_or("member"));
+                    self.split(
+                        member,
+                        &name,
+                        &[path, &[index]].concat(),
+                        &[owners, &[target]].concat(),
+                    )
+                })
+            }
+            _ => Err(malformed(format!("the type of `{name}` cannot pass into or out of a stage"))),
+        }
+    }
+
+    fn decoration(&self, owners: &[Target], decoration: Decoration) -> Option<u32> {
+        owners.iter().rev().find_map(|&owner| self.binary.decoration(owner, decoration))
+    }
+
+    fn located(
+        &mut self,
+        numeric: Numeric,
+        name: &str,
+        path: &[u32],
+        owners: &[Target],
+    ) -> Result<()> {
+        let variable = self.binary.describe(self.variable);
+        let location =
+            self.location.ok_or_else(|| malformed(format!("{variable} has no location")))?;
+        if location >= MAX_LOCATIONS {
+            let message = format!("{variable} is past the last location, {}", MAX_LOCATIONS - 1);
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        self.location = Some(location + (numeric.bits * numeric.count).div_ceil(128));
+
+        let has = |decoration| self.decoration(owners, decoration).is_some();
+        if self.is_output && has(Decoration::Invariant) {
+            return Err(unsupported(format!(
+                "{variable}, an `invariant` output other than the position,"
+            )));
+        }
+        let sampling = match () {
+            () if has(Decoration::Sample) => Sampling::Sample,
+            () if has(Decoration::Centroid) => Sampling::Centroid,
+            () => Sampling::Center,
+        };
+        let (interpolation, sampling) = match () {
+            () if !self.between_stages => (None, None),
+            () if self.vertices.is_some() => (Some(Interpolation::PerVertex), None),
+            () if has(Decoration::Flat) || numeric.kind != Kind::Float || numeric.bits == 64 => {
+                (Some(Interpolation::Flat), None)
+            }
+            () if has(Decoration::NoPerspective) => (Some(Interpolation::Linear), Some(sampling)),
+            () => (Some(Interpolation::Perspective), Some(sampling)),
+        };
+        let [component, blend_src] = [Decoration::Component, Decoration::Index]
+            .map(|each| self.decoration(owners, each).unwrap_or(0));
+        let component = if numeric.bits == 64 { component / 2 } else { component };
+        let slot = Slot::Location { location, component, blend_src, interpolation, sampling };
+        let name = if name.is_empty() { format!("location_{location}") } else { name.to_owned() };
+        let ty = LeafType { length: self.vertices, ..leaf_type(numeric) };
+        self.push(Piece { variable: self.variable, path: path.to_vec(), name, ty, slot })
+    }
+
+    fn builtin(&mut self, builtin: u32, ty: Id, path: &[u32], owners: &[Target]) -> Result<()> {
+        if path.len() > 1 {
+            return Err(malformed("a builtin is nested in an input or output"));
+        }
+        if !self.uses.touch(self.variable, path) {
+            return Ok(());
+        }
+        let invariant = self.is_output && self.decoration(owners, Decoration::Invariant).is_some();
+        let builtin = naga_builtin(builtin, invariant)?;
+        let (path, ty) = match (self.binary.ty(ty)?, builtin) {
+            (Type::Array { element, .. }, BuiltIn::SampleMask) => {
+                ([path, &[0]].concat(), leaf_type(self.binary.numeric(element)?))
+            }
+            (Type::Array { element, length }, _) => {
+                let length = length.and_then(NonZeroU32::new);
+                (path.to_vec(), LeafType { length, ..leaf_type(self.binary.numeric(element)?) })
+            }
+            _ => (path.to_vec(), leaf_type(self.binary.numeric(ty)?)),
+        };
+        let name = crate::passes::entry_point_io::builtin_name(builtin).to_owned();
+        self.push(Piece { variable: self.variable, path, name, ty, slot: Slot::BuiltIn(builtin) })
+    }
+
+    fn push(&mut self, piece: Piece) -> Result<()> {
+        if self.pieces.len() == MOST_PIECES {
+            let message =
+                format!("an entry point has more than {MAX_INTERFACE_LEAVES} inputs or outputs");
+            return Err(Error::new(ErrorKind::Limit, message)
+                .note("each scalar or vector in an array, matrix or struct counts as one"));
+        }
+        self.pieces.push(piece);
+        Ok(())
+    }
+}
+
+fn leaf_type(numeric: Numeric) -> LeafType {
+    let width = (numeric.bits / 8) as u8;
+    let scalar = match numeric.kind {
+        Kind::Bool => Scalar::BOOL,
+        Kind::Signed => Scalar { kind: ScalarKind::Sint, width },
+        Kind::Unsigned => Scalar { kind: ScalarKind::Uint, width },
+        Kind::Float => Scalar::float(width),
+    };
+    LeafType { scalar, size: types::vector_size(numeric.count as usize), length: None }
+}
+
+fn naga_builtin(builtin: u32, invariant: bool) -> Result<BuiltIn> {
+    use spirv::BuiltIn as Spirv;
+    Ok(
+        match Spirv::from_u32(builtin)
+            .ok_or_else(|| malformed(format!("{builtin} is no builtin")))?
+        {
+            Spirv::Position | Spirv::FragCoord => BuiltIn::Position { invariant },
+            Spirv::PointSize => BuiltIn::PointSize,
+            Spirv::ClipDistance => BuiltIn::ClipDistances,
+            Spirv::CullDistance => BuiltIn::CullDistance,
+            Spirv::VertexIndex => BuiltIn::VertexIndex,
+            Spirv::InstanceIndex => BuiltIn::InstanceIndex,
+            Spirv::BaseVertex => BuiltIn::BaseVertex,
+            Spirv::BaseInstance => BuiltIn::BaseInstance,
+            Spirv::DrawIndex => BuiltIn::DrawIndex,
+            Spirv::ViewIndex => BuiltIn::ViewIndex,
+            Spirv::PrimitiveId => BuiltIn::PrimitiveIndex,
+            Spirv::PointCoord => BuiltIn::PointCoord,
+            Spirv::FrontFacing => BuiltIn::FrontFacing,
+            Spirv::BaryCoordKHR => BuiltIn::Barycentric { perspective: true },
+            Spirv::BaryCoordNoPerspKHR => BuiltIn::Barycentric { perspective: false },
+            Spirv::SampleId => BuiltIn::SampleIndex,
+            Spirv::SampleMask => BuiltIn::SampleMask,
+            Spirv::FragDepth => BuiltIn::FragDepth,
+            Spirv::GlobalInvocationId => BuiltIn::GlobalInvocationId,
+            Spirv::LocalInvocationId => BuiltIn::LocalInvocationId,
+            Spirv::LocalInvocationIndex => BuiltIn::LocalInvocationIndex,
+            Spirv::WorkgroupId => BuiltIn::WorkGroupId,
+            Spirv::NumWorkgroups => BuiltIn::NumWorkGroups,
+            Spirv::NumSubgroups => BuiltIn::NumSubgroups,
+            Spirv::SubgroupId => BuiltIn::SubgroupId,
+            Spirv::SubgroupSize => BuiltIn::SubgroupSize,
+            Spirv::SubgroupLocalInvocationId => BuiltIn::SubgroupInvocationId,
+            other => return Err(unsupported(format!("the builtin `{other:?}`"))),
+        },
+    )
+}

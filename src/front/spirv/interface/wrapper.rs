@@ -1,0 +1,108 @@
+//! The entry point that copies between a stage's interface and the shader's private variables.
+
+use naga::{BuiltIn, EntryPoint, Function, Module, Scalar, ShaderStage, Statement};
+
+use super::{
+    Piece, Slot, Stage,
+    packing::{Pack, pack},
+};
+use crate::{
+    Result,
+    front::spirv::Handles,
+    ir::{Builder, Value},
+    passes::entry_point_io::{Interface, Leaf, edit_wrapper},
+};
+
+pub(in crate::front::spirv) fn add_entry_point(
+    module: &mut Module,
+    stage: &Stage,
+    handles: &Handles,
+) -> Result<()> {
+    let (inputs, outputs) = (pack(&stage.inputs)?, pack(&stage.outputs)?);
+
+    let b = Builder::new(module, Function::default());
+    b.call(handles.function(stage.function)?, Vec::new());
+    let entry_point = EntryPoint {
+        name: stage.name.clone(),
+        stage: stage.kind,
+        early_depth_test: stage.early_depth_test,
+        workgroup_size: stage.workgroup_size,
+        workgroup_size_overrides: None,
+        function: b.finish(),
+        mesh_info: None,
+        task_payload: None,
+        incoming_ray_payload: None,
+    };
+    let (index, interface) = (module.entry_points.len(), Interface::of(module, &entry_point)?);
+    module.entry_points.push(entry_point);
+
+    edit_wrapper(module, index, interface, |b, wrapper| {
+        for pack in &inputs {
+            scatter(b, handles, pack, wrapper.input(b, &pack.leaf))?;
+        }
+        let results = wrapper.run_shader(b);
+        if let Some(demoted) = stage.demoted {
+            b.if_then(b.load(b.global(handles.global(demoted)?)), || b.push(Statement::Kill));
+        }
+        for pack in &outputs {
+            results.set(pack.leaf.clone(), gather(b, handles, pack)?);
+        }
+        // SPIR-V allows a vertex stage without a position, and naga does not.
+        let position = BuiltIn::Position { invariant: false };
+        if stage.kind == ShaderStage::Vertex && results.get(position).is_none() {
+            let origin = [0.0, 0.0, 0.0, 1.0].map(|component| b.value(component));
+            results.set(Leaf::builtin(position), b.vector(Scalar::F32, origin.to_vec()));
+        }
+        Ok(())
+    })
+}
+
+/// Stores each piece of the input `value` in its variable.
+fn scatter(b: &Builder, handles: &Handles, pack: &Pack, value: Value) -> Result<()> {
+    for piece in &pack.pieces {
+        let own_part = |value: Value| {
+            let is_whole = piece.ty.size == pack.leaf.ty.size;
+            let components = || piece.components().map(|index| b.field(value, index)).collect();
+            if is_whole { value } else { b.vector(piece.ty.scalar, components()) }
+        };
+        let variable = b.global(handles.global(piece.variable)?);
+        match (piece.ty.length, piece.slot) {
+            (Some(_), Slot::BuiltIn(_)) => b.store(pointer(b, variable, piece), value),
+            (Some(vertices), Slot::Location { .. }) => {
+                for vertex in 0..vertices.get().min(3) {
+                    let pointer = pointer(b, b.field(variable, vertex), piece);
+                    b.store(pointer, own_part(b.field(value, vertex)));
+                }
+            }
+            (None, _) => {
+                b.store(pointer(b, variable, piece), b.convert(own_part(value), piece.ty.scalar))
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The value of an output, from the variables of its pieces.
+fn gather(b: &Builder, handles: &Handles, pack: &Pack) -> Result<Value> {
+    let ty = pack.leaf.ty;
+    let mut components = vec![None; ty.components() as usize];
+    for piece in &pack.pieces {
+        let value = b.load(pointer(b, b.global(handles.global(piece.variable)?), piece));
+        match (ty.length, piece.ty.size) {
+            (Some(_), _) => return Ok(value),
+            (None, size) if size == ty.size => return Ok(b.convert(value, ty.scalar)),
+            (None, size) => {
+                let own = components.iter_mut().skip(piece.components().start as usize);
+                for (index, component) in (0..piece.ty.components()).zip(own) {
+                    *component = Some(size.map_or(value, |_| b.field(value, index)));
+                }
+            }
+        }
+    }
+    let zero = || b.zero(b.ty(naga::TypeInner::Scalar(ty.scalar)));
+    Ok(b.vector(ty.scalar, components.into_iter().map(|each| each.unwrap_or_else(zero)).collect()))
+}
+
+fn pointer(b: &Builder, variable: Value, piece: &Piece) -> Value {
+    piece.path.iter().fold(variable, |pointer, &index| b.field(pointer, index))
+}

@@ -1,0 +1,44 @@
+//! The three ways in which a SPIR-V module is refused.
+
+use std::fmt::Display;
+
+use rspirv::{
+    grammar::INSTRUCTION_TABLE,
+    spirv::{Capability, Op},
+};
+
+use crate::{Error, ErrorKind};
+
+/// The module breaks a rule of SPIR-V.
+pub(super) fn malformed(reason: impl Display) -> Error {
+    Error::new(ErrorKind::InvalidShader, format!("the SPIR-V is malformed: {reason}"))
+}
+
+/// The module has more than `limit` of something.
+pub(super) fn too_large(what: &str, limit: usize) -> Error {
+    Error::new(ErrorKind::Limit, format!("the SPIR-V has more than {limit} {what}"))
+}
+
+/// The module is fine, but uses a feature that would be lost.
+pub(super) fn unsupported(feature: impl Display) -> Error {
+    Error::new(ErrorKind::Unsupported, format!("{feature} cannot be read into naga's IR"))
+}
+
+/// Names the feature that `op` belongs to.
+pub(super) fn unsupported_instruction(op: Op) -> Error {
+    let feature = match (op, INSTRUCTION_TABLE.get(op).capabilities.first()) {
+        (Op::ImageQueryLod, _) => {
+            return unsupported("a level-of-detail query (`OpImageQueryLod`)").note(
+                "compute the level from the coordinate's derivatives and the texture's size",
+            );
+        }
+        (Op::TypeAccelerationStructureKHR, _) | (_, Some(Capability::RayQueryKHR)) => {
+            "a ray query".to_owned()
+        }
+        (_, Some(Capability::SparseResidency)) => "sparse residency".to_owned(),
+        (_, Some(Capability::Addresses)) => "pointer arithmetic".to_owned(),
+        (_, Some(capability)) => format!("the {capability:?} capability"),
+        (_, None) => return unsupported(format!("the instruction `Op{op:?}`")),
+    };
+    unsupported(format!("{feature} (`Op{op:?}`)"))
+}

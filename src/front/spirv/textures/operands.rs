@@ -1,0 +1,242 @@
+//! The optional operands of image instructions.
+//!
+//! naga's reader skips those that it does not know: the offset of a fetch, an offset that is no
+//! constant, a least level of detail. It takes any level of a comparison for zero, and cuts the
+//! fraction off an array layer that should be rounded.
+
+use rspirv::spirv::{GlslStd450Op as Glsl, ImageOperands as Mask, Op};
+
+use super::{image_in, is_comparing, is_sampling, source};
+use crate::{
+    Result,
+    front::spirv::{
+        binary::{Binary, Code, Edit, Id, Image, Instruction, Kind, Numeric},
+        refusal::{malformed, unsupported},
+    },
+};
+
+/// An image instruction, with its optional operands picked out.
+#[derive(Clone)]
+struct Access {
+    op: Op,
+    handle: Id,
+    coordinate: Id,
+    /// The depth reference, gathered component or written texel.
+    third: Option<Id>,
+    /// By their bit in the mask, in ascending order.
+    options: Vec<(Mask, Vec<Id>)>,
+}
+
+/// The reader panics unless a module declares the type of a coordinate without its layer.
+pub(super) fn coordinate_types(binary: &mut Binary) -> [Id; 2] {
+    [Numeric::INT, Numeric::UINT].map(|scalar| binary.numeric_type(scalar.with_count(2)))
+}
+
+pub(super) fn mend(binary: &mut Binary) -> Result<()> {
+    binary.rewrite(|code, instruction| {
+        let op = instruction.op;
+        if !(is_sampling(op) || matches!(op, Op::ImageFetch | Op::ImageRead | Op::ImageWrite)) {
+            return Ok(Edit::Keep);
+        }
+        let access = Access::parse(instruction)?;
+        let texture = source(code, access.handle)?.root;
+        let image = image_in(code, texture)?;
+        let coordinate = code.numeric_of(access.coordinate)?;
+        if coordinate.count < image.coordinates() + u32::from(image.arrayed)
+            || coordinate.bits != 32
+        {
+            return Err(malformed(format!("a coordinate does not fit {}", code.describe(texture))));
+        }
+
+        if is_sampling(op) {
+            check_sampling(code, &access, texture)?;
+            return sample(code, instruction.ty, access, image).map(Edit::Becomes);
+        }
+        fetch_or_store(code, instruction, access, image)
+    })
+}
+
+impl Access {
+    fn parse(instruction: &Instruction) -> Result<Self> {
+        let op = instruction.op;
+        let mut words = instruction.operands.iter().copied();
+        let missing = || malformed(format!("an Op{op:?} has too few operands"));
+        let (handle, coordinate) = words.next().zip(words.next()).ok_or_else(missing)?;
+        let has_third = is_comparing(op) || matches!(op, Op::ImageGather | Op::ImageWrite);
+        let third = has_third.then(|| words.next().ok_or_else(missing)).transpose()?;
+
+        let hints =
+            Mask::SIGN_EXTEND | Mask::ZERO_EXTEND | Mask::NONTEMPORAL | Mask::NON_PRIVATE_TEXEL;
+        let mut options = Vec::new();
+        for option in Mask::from_bits_retain(words.next().unwrap_or(0)).difference(hints) {
+            let values: Vec<Id> = match option {
+                Mask::GRAD => words.by_ref().take(2).collect(),
+                Mask::BIAS | Mask::LOD | Mask::SAMPLE => words.next().into_iter().collect(),
+                Mask::CONST_OFFSET | Mask::OFFSET | Mask::CONST_OFFSETS | Mask::OFFSETS => {
+                    words.next().into_iter().collect()
+                }
+                Mask::MIN_LOD => {
+                    return Err(unsupported("a clamp on the level of detail (`MinLod`)"));
+                }
+                _ => {
+                    return Err(unsupported(
+                        "a coherent image access under the Vulkan memory model",
+                    ));
+                }
+            };
+            options.push((option, values));
+        }
+        Ok(Self { op, handle, coordinate, third, options })
+    }
+
+    fn get(&self, options: Mask) -> Option<Id> {
+        let (_, values) = self.options.iter().find(|(option, _)| options.contains(*option))?;
+        values.first().copied()
+    }
+
+    fn take(&mut self, options: Mask) -> Option<Id> {
+        let value = self.get(options);
+        self.options.retain(|(option, _)| !options.contains(*option));
+        value
+    }
+
+    fn set(&mut self, option: Mask, value: Id) {
+        self.options.push((option, vec![value]));
+        self.options.sort_by_key(|(option, _)| option.bits());
+    }
+
+    fn operands(&self) -> Vec<Id> {
+        let mask = self.options.iter().fold(0, |mask, (option, _)| mask | option.bits());
+        let values = self.options.iter().flat_map(|(_, values)| values.iter().copied());
+        let fixed = [self.handle, self.coordinate].into_iter().chain(self.third);
+        fixed.chain([mask]).chain(values).collect()
+    }
+}
+
+fn check_sampling(code: &Code, access: &Access, texture: Id) -> Result<()> {
+    let name = code.describe(texture);
+    let is_gather = matches!(access.op, Op::ImageGather | Op::ImageDrefGather);
+    let level = access.get(Mask::BIAS | Mask::LOD | Mask::GRAD);
+    let is_first_level = access.get(Mask::LOD).and_then(|lod| code.constant_value(lod)) == Some(0);
+    if is_gather && level.is_some() {
+        return Err(unsupported(format!("a gather from a chosen level of {name}")));
+    }
+    if is_comparing(access.op) && level.is_some() && !is_first_level {
+        return Err(unsupported(format!(
+            "a depth comparison with {name} that has a bias, gradients or a level other than 0"
+        )));
+    }
+    if !is_gather && code.numeric(image_in(code, texture)?.texel)?.is_integer() {
+        return Err(unsupported(format!("sampling the integer texture {name}"))
+            .note("fetch or gather its texels instead"));
+    }
+    Ok(())
+}
+
+fn sample(code: &mut Code, ty: Id, mut access: Access, image: Image) -> Result<Id> {
+    if image.arrayed {
+        let mut coordinates = code.components(access.coordinate)?;
+        if let Some(layer) = coordinates.get_mut(image.coordinates() as usize) {
+            let (rounded, zero) =
+                (code.glsl(Glsl::RoundEven, Numeric::FLOAT, &[*layer]), code.float(0.0));
+            *layer = code.glsl(Glsl::FMax, Numeric::FLOAT, &[rounded, zero]);
+        }
+        access.coordinate = code.vector(Numeric::FLOAT, &coordinates);
+    }
+    if let Some(offsets) = access.take(Mask::CONST_OFFSETS | Mask::OFFSETS) {
+        // Each offset picks the texel that a gather gives last.
+        return code.construct(ty, |code, index, _| {
+            let offset = code.extract(offsets, index)?;
+            let texels = sample_beside(code, ty, access.clone(), image, offset)?;
+            code.extract(texels, 3)
+        });
+    }
+    match access.take(Mask::CONST_OFFSET | Mask::OFFSET) {
+        Some(offset) => sample_beside(code, ty, access, image, offset),
+        None => Ok(code.op(access.op, ty, &access.operands())),
+    }
+}
+
+fn sample_beside(
+    code: &mut Code,
+    ty: Id,
+    mut access: Access,
+    image: Image,
+    offset: Id,
+) -> Result<Id> {
+    let texels = Numeric::INT.with_count(image.coordinates());
+    let is_constant = code.globals.contains(&offset) && code.numeric_of(offset)? == texels;
+    if is_constant {
+        access.set(Mask::CONST_OFFSET, offset);
+    } else if matches!(access.op, Op::ImageGather | Op::ImageDrefGather) {
+        // A gather reads the first level, so the size of a texel is known.
+        let (texture, level) = (code.definition(access.handle)?.operand(0)?, code.uint(0));
+        let with_layers = texels.with_count(texels.count + u32::from(image.arrayed));
+        let size = code.compute(Op::ImageQuerySizeLod, with_layers, &[texture, level]);
+        let offset = code.bitcast(offset, texels)?;
+        let mut steps = Vec::new();
+        for pair in code.components(offset)?.into_iter().zip(code.components(size)?) {
+            let [offset, size] = <[Id; 2]>::from(pair)
+                .map(|int| code.compute(Op::ConvertSToF, Numeric::FLOAT, &[int]));
+            steps.push(code.compute(Op::FDiv, Numeric::FLOAT, &[offset, size]));
+        }
+        access.coordinate = moved(code, Op::FAdd, access.coordinate, &steps)?;
+    } else {
+        return Err(unsupported("sampling at an offset that is not a constant"));
+    }
+    Ok(code.op(access.op, ty, &access.operands()))
+}
+
+/// `coordinate`, with `steps` added to its first components.
+fn moved(code: &mut Code, add: Op, coordinate: Id, steps: &[Id]) -> Result<Id> {
+    let scalar = code.numeric_of(coordinate)?.with_count(1);
+    let mut components = code.components(coordinate)?;
+    for (component, &step) in components.iter_mut().zip(steps) {
+        *component = code.compute(add, scalar, &[*component, step]);
+    }
+    Ok(code.vector(scalar, &components))
+}
+
+fn fetch_or_store(
+    code: &mut Code,
+    instruction: &Instruction,
+    mut access: Access,
+    image: Image,
+) -> Result<Edit> {
+    if let Some(offset) = access.take(Mask::CONST_OFFSET | Mask::OFFSET) {
+        let steps = code.components(offset)?;
+        access.coordinate = moved(code, Op::IAdd, access.coordinate, &steps)?;
+    }
+    if let Some(sample) = access.take(Mask::SAMPLE) {
+        // The reader does not check that this one is in scope, but it does for a copy's operand.
+        let ty = code.type_of(sample)?;
+        access.set(Mask::SAMPLE, code.op(Op::CopyObject, ty, &[sample]));
+    }
+    match (access.get(Mask::LOD), image.storage || image.multisampled) {
+        (Some(_), true) => return Err(unsupported("a level of a storage or multisampled image")),
+        (None, false) => access.set(Mask::LOD, code.uint(0)),
+        _ => {}
+    }
+
+    let texel = code.numeric(image.texel)?;
+    if let Some(value) = &mut access.third {
+        let given = code.numeric_of(*value)?;
+        if given.kind != Kind::Float {
+            *value = code.bitcast(*value, given.with_kind(texel.kind))?;
+        }
+        code.push(Instruction::effect(access.op, &access.operands()));
+        return Ok(Edit::Remove);
+    }
+    // naga's loads give four components, however few were asked for.
+    let loaded = code.compute(access.op, texel.with_count(4), &access.operands());
+    let wanted = code.numeric(instruction.ty)?;
+    let value = match wanted.count {
+        4 => loaded,
+        count => {
+            let components = (0..count).map(|index| code.extract(loaded, index));
+            let components = components.collect::<Result<Vec<_>>>()?;
+            code.vector(texel, &components)
+        }
+    };
+    Ok(Edit::Becomes(code.bitcast(value, wanted)?))
+}

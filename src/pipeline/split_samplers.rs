@@ -1,0 +1,78 @@
+//! Making the stages agree on where the sampler of a shared binding is.
+//!
+//! A compiler strips what a stage does not use. So one stage may know a binding as a texture and a
+//! sampler, and have moved the sampler, while the other only knows the sampler.
+
+use std::collections::BTreeSet;
+
+use naga::{GlobalVariable, Module, ResourceBinding, TypeInner};
+
+use super::stage::Stage;
+use crate::{Result, reflection::SplitSampler};
+
+/// Moves the samplers that still share a texture's binding, and lists all that have moved.
+pub(super) fn agree(stages: &mut [Stage<'_>]) -> Result<Vec<SplitSampler>> {
+    let mut splits = BTreeSet::new();
+    for stage in stages.iter() {
+        let is_used = |split: &&SplitSampler| {
+            [split.texture(), split.sampler()]
+                .into_iter()
+                .any(|at| find(&stage.module, at).is_some())
+        };
+        splits.extend(stage.shader.split_samplers.iter().filter(is_used));
+    }
+    if let [first, second] = stages
+        && !(first.shader.is_wgsl() && second.shader.is_wgsl())
+    {
+        splits.extend(
+            shared(&first.module, &second.module).chain(shared(&second.module, &first.module)),
+        );
+    }
+
+    for stage in stages {
+        for split in splits.iter().filter(|split| !stage.shader.split_samplers.contains(split)) {
+            if let Some(owner) = find(&stage.module, split.sampler()) {
+                return Err(
+                    split.taken_by(&format!("`{}`", owner.name.as_deref().unwrap_or("a resource")))
+                );
+            }
+            let Module { global_variables, types, .. } = &mut stage.module;
+            for (_, global) in global_variables.iter_mut() {
+                if global.binding == Some(split.texture())
+                    && matches!(element(types, global), TypeInner::Sampler { .. })
+                {
+                    global.binding = Some(split.sampler());
+                }
+            }
+        }
+    }
+    Ok(splits.into_iter().collect())
+}
+
+/// The bindings that are a texture in one module and a sampler in the other.
+fn shared<'a>(
+    textures: &'a Module,
+    samplers: &'a Module,
+) -> impl Iterator<Item = SplitSampler> + 'a {
+    textures.global_variables.iter().filter_map(|(_, texture)| {
+        let sampler = find(samplers, texture.binding?)?;
+        let kinds = (element(&textures.types, texture), element(&samplers.types, sampler));
+        let is_pair = matches!(kinds, (TypeInner::Image { .. }, TypeInner::Sampler { .. }));
+        SplitSampler::of(texture.binding?).filter(|_| is_pair)
+    })
+}
+
+fn find(module: &Module, at: ResourceBinding) -> Option<&GlobalVariable> {
+    module
+        .global_variables
+        .iter()
+        .map(|(_, global)| global)
+        .find(|global| global.binding == Some(at))
+}
+
+fn element<'a>(types: &'a naga::UniqueArena<naga::Type>, global: &GlobalVariable) -> &'a TypeInner {
+    match types[global.ty].inner {
+        TypeInner::BindingArray { base, .. } => &types[base].inner,
+        ref single => single,
+    }
+}
