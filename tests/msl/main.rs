@@ -1,0 +1,17 @@
+//! Runs the emitted MSL on the CPU, compiled by clang against a stand-in for Metal's library.
+
+mod host;
+#[path = "../support/metal/mod.rs"]
+mod metal;
+mod seeded;
+#[path = "../support/vertex_formats.rs"]
+mod vertex_formats;
+
+mod distances;
+mod generated_indices;
+mod interfaces;
+mod pipeline_state;
+mod pulling;
+mod robustness;
+mod signatures;
+mod textures;
