@@ -1,6 +1,9 @@
 //! Finding a module's functions, and asking simple questions of their expressions.
 
-use naga::{Expression, Function, Handle, Literal, Module, ShaderStage, TypeInner};
+use naga::{
+    Expression, Function, Handle, Literal, Module, ShaderStage, TypeInner,
+    valid::{FunctionInfo, ModuleInfo},
+};
 
 use super::{Global, Value};
 use crate::{Error, ErrorKind, Result};
@@ -20,6 +23,14 @@ impl FunctionId {
         match self {
             Self::Ordinary(handle) => &module.functions[handle],
             Self::EntryPoint(index) => &module.entry_points[index].function,
+        }
+    }
+
+    /// What the validator found out about the function.
+    pub fn info(self, info: &ModuleInfo) -> &FunctionInfo {
+        match self {
+            Self::Ordinary(handle) => &info[handle],
+            Self::EntryPoint(index) => info.get_entry_point(index),
         }
     }
 

@@ -1,6 +1,8 @@
 //! The Metal Shading Language.
 
+mod fixes;
 mod slots;
+mod support;
 
 use std::collections::BTreeMap;
 
@@ -16,7 +18,7 @@ use crate::{
 /// How to write MSL.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MslTarget {
-    /// The version of MSL. By default 2.4, or a later one if the shader needs that. The reflection
+    /// The version of MSL, from 2.0 on. By default 2.4, or a later one if the shader needs that. The reflection
     /// tells which.
     pub version: Option<(u8, u8)>,
     /// Each stage's slots. A stage that is not listed gets the lowest ones, in the order of its
@@ -39,7 +41,7 @@ impl Backend for MslTarget {
             .and_then(|slots| slots.vertex_buffer_sizes.as_ref());
         Traits {
             name: "Metal",
-            capabilities: msl::supported_capabilities(),
+            capabilities: msl::supported_capabilities() | support::REFUSED_HERE,
             point_size: PointSize::Required,
             lengths: Lengths::Parameters {
                 separate_vertex_sizes: sizes.map(|sizes| &sizes.buffers[..]),
@@ -49,21 +51,23 @@ impl Backend for MslTarget {
 
     fn prepare(&self, module: &mut Module) -> Result<()> {
         expand_inverse(module);
+        fixes::before_validation(module);
         Ok(())
     }
 
     fn write(
         &self,
-        module: Module,
+        mut module: Module,
         info: &ModuleInfo,
         stage: &mut StageReflection,
     ) -> Result<String> {
-        let version = self.version.unwrap_or((2, 4));
+        let version = support::language_version(&module, info, stage, self.version)?;
+        fixes::before_writing(&mut module, info);
         let resources =
             slots::assign(&module, stage, self.slots.get(&stage.stage), self.sizes_slot)?;
         let options = msl::Options {
             lang_version: version,
-            per_entry_point_map: [(stage.name.clone(), resources)].into(),
+            per_entry_point_map: [(module.entry_points[0].name.clone(), resources)].into(),
             fake_missing_bindings: false,
             zero_initialize_workgroup_memory: self.checks.zero_workgroup_memory,
             force_loop_bounding: self.checks.bound_loops,

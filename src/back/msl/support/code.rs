@@ -1,0 +1,109 @@
+//! What expressions and statements need of Metal.
+
+use naga::{
+    AddressSpace, AtomicFunction, Expression, ImageDimension, MathFunction, Module, Scalar,
+    ShaderStage, Statement, TypeInner,
+    valid::{FunctionInfo, ModuleInfo},
+};
+
+use super::{Language, Need, RAY_PIPELINES, VERTEX_SUBGROUPS, types::need_of_scalar};
+use crate::{
+    Result,
+    ir::{self, Value, walk},
+};
+
+pub(super) fn check(module: &Module, info: &ModuleInfo, language: &mut Language) -> Result<()> {
+    let stage = module.entry_points[0].stage;
+    for (id, function) in ir::functions(module) {
+        let code = Code { module, info: id.info(info), stage };
+        for (value, expression) in function.expressions.iter() {
+            language.meet(code.expression(expression), || function.expressions.get_span(value))?;
+        }
+        let nested = walk::statements(&function.body).flat_map(walk::blocks);
+        for block in nested.chain([&function.body]) {
+            for (statement, span) in block.span_iter() {
+                language.meet(code.statement(statement), || *span)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+const WIDE_ATOMIC: Need = Need::Never(
+    "this use of a 64-bit atomic",
+    "Metal has only `atomicMin` and `atomicMax` of a storage buffer, with no result",
+);
+
+struct Code<'a> {
+    module: &'a Module,
+    info: &'a FunctionInfo,
+    stage: ShaderStage,
+}
+
+impl Code<'_> {
+    fn expression(&self, expression: &Expression) -> Option<Need> {
+        match *expression {
+            Expression::Literal(literal) => need_of_scalar(literal.scalar()),
+            Expression::As { target, .. } => need_of_scalar(target),
+            Expression::Math { fun: MathFunction::Outer, .. } => {
+                Some(Need::Never("an outer product", "build the matrix column by column"))
+            }
+            Expression::Load { pointer } => self.is_wide_atomic(pointer).then_some(WIDE_ATOMIC),
+            Expression::ImageSample { image, offset: Some(_), .. } => {
+                matches!(self.shape(image), TypeInner::Image { dim: ImageDimension::D1, .. })
+                    .then_some(Need::Never(
+                        "an offset into a 1D texture",
+                        "add it to the coordinate",
+                    ))
+            }
+            _ => None,
+        }
+    }
+
+    fn statement(&self, statement: &Statement) -> Option<Need> {
+        match *statement {
+            Statement::Store { pointer, .. } | Statement::WorkGroupUniformLoad { pointer, .. } => {
+                self.is_wide_atomic(pointer).then_some(WIDE_ATOMIC)
+            }
+            Statement::Atomic { pointer, fun, result, .. } if self.is_wide_atomic(pointer) => {
+                let is_in_buffer =
+                    self.shape(pointer).pointer_space() != Some(AddressSpace::WorkGroup);
+                let is_extreme = matches!(fun, AtomicFunction::Min | AtomicFunction::Max);
+                (!is_in_buffer || !is_extreme || result.is_some()).then_some(WIDE_ATOMIC)
+            }
+            Statement::ImageAtomic { array_index: Some(_), .. } => Some(Need::Never(
+                "an atomic on a texture array",
+                "naga leaves the layer out: use a 3D texture, or bind one layer as a 2D texture",
+            )),
+            Statement::SubgroupGather { argument, .. }
+            | Statement::SubgroupCollectiveOperation { argument, .. } => {
+                Some(match self.shape(argument).scalar_width() {
+                    Some(8) => {
+                        Need::Never("a subgroup operation on 64 bits", "use two 32-bit halves")
+                    }
+                    _ => self.subgroups(),
+                })
+            }
+            Statement::SubgroupBallot { .. } => Some(self.subgroups()),
+            Statement::DebugPrintf { .. } => Some(Need::Since("`debugPrintf`", (3, 2))),
+            Statement::RayPipelineFunction(_) | Statement::HitObject { .. } => Some(RAY_PIPELINES),
+            _ => None,
+        }
+    }
+
+    fn subgroups(&self) -> Need {
+        match self.stage {
+            ShaderStage::Vertex => VERTEX_SUBGROUPS,
+            _ => Need::Since("a subgroup operation", (2, 3)),
+        }
+    }
+
+    fn shape(&self, value: Value) -> &TypeInner {
+        self.info[value].ty.inner_with(&self.module.types)
+    }
+
+    fn is_wide_atomic(&self, pointer: Value) -> bool {
+        matches!(*self.shape(pointer), TypeInner::Pointer { base, .. }
+            if matches!(self.module.types[base].inner, TypeInner::Atomic(Scalar::U64)))
+    }
+}

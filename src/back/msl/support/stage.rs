@@ -1,0 +1,109 @@
+//! What a stage, its inputs and its outputs need of Metal.
+
+use naga::{AddressSpace, Binding, BuiltIn, Interpolation, Module, ShaderStage, Span};
+
+use super::{Language, Need, RAY_PIPELINES, VERTEX_SUBGROUPS};
+use crate::{
+    Place, Result, ir,
+    passes::entry_point_io::Interface,
+    reflection::{StageReflection, Varying},
+};
+
+const VERTEX_ATTRIBUTES: u32 = 31;
+const COLOR_ATTACHMENTS: u32 = 8;
+const THREADGROUP_SLOTS: usize = 31;
+
+#[derive(Clone, Copy)]
+enum Side {
+    Input,
+    Output,
+}
+
+pub(super) fn check(
+    module: &Module,
+    stage: &StageReflection,
+    language: &mut Language,
+) -> Result<()> {
+    let entry_point = &module.entry_points[0];
+    language.meet(need_of_stage(stage), || {
+        // An entry point has no span of its own, and a wrapper's statements have none.
+        let bodies = ir::functions(module).rev().map(|(_, function)| &function.body);
+        let mut spans = bodies.flat_map(|body| body.span_iter().map(|(_, span)| *span));
+        spans.find(Span::is_defined).unwrap_or_default()
+    })?;
+
+    for (side, varyings) in [(Side::Input, &stage.inputs), (Side::Output, &stage.outputs)] {
+        for (index, varying) in varyings.iter().enumerate() {
+            language.meet(need_of_varying(stage.stage, side, varying), || {
+                let leaves = Interface::of(module, entry_point).map(|interface| match side {
+                    Side::Input => interface.inputs,
+                    Side::Output => interface.outputs,
+                });
+                leaves
+                    .unwrap_or_default()
+                    .get(index)
+                    .map_or_else(Place::default, |leaf| leaf.place())
+            })?;
+        }
+    }
+
+    let globals = &module.global_variables;
+    let mut workgroup = globals.iter().filter(|(_, each)| each.space == AddressSpace::WorkGroup);
+    workgroup.nth(THREADGROUP_SLOTS).map_or(Ok(()), |(first_too_many, _)| {
+        let need = Need::Never("a 32nd workgroup variable", "put some of them in one struct");
+        language.meet(Some(need), || globals.get_span(first_too_many))
+    })
+}
+
+fn need_of_stage(stage: &StageReflection) -> Option<Need> {
+    let lanes = stage.workgroup_size.into_iter().flatten().try_fold(1, u32::checked_mul);
+    match stage.stage {
+        _ if lanes.is_none() => {
+            Some(Need::Never("a workgroup of this size", "Metal runs at most 1024 lanes in one"))
+        }
+        ShaderStage::Vertex | ShaderStage::Fragment | ShaderStage::Compute => None,
+        ShaderStage::Task | ShaderStage::Mesh => Some(Need::Since("a task or mesh stage", (3, 0))),
+        ShaderStage::RayGeneration
+        | ShaderStage::AnyHit
+        | ShaderStage::ClosestHit
+        | ShaderStage::Miss => Some(RAY_PIPELINES),
+    }
+}
+
+fn need_of_varying(stage: ShaderStage, side: Side, varying: &Varying) -> Option<Need> {
+    let (location, interpolation) = match varying.binding {
+        Binding::BuiltIn(builtin) => return need_of_builtin(stage, builtin),
+        Binding::Location { location, interpolation, .. } => (location, interpolation),
+    };
+    Some(match (stage, side) {
+        _ if varying.ty.scalar.width == 8 => {
+            Need::Never("a 64-bit input or output", "pass it as 32-bit values")
+        }
+        (ShaderStage::Vertex, Side::Input) if location >= VERTEX_ATTRIBUTES => {
+            Need::Never("a vertex input above location 30", "use a lower location, or pull it")
+        }
+        (ShaderStage::Fragment, Side::Output) if location >= COLOR_ATTACHMENTS => {
+            Need::Never("a fragment output above location 7", "Metal has 8 color attachments")
+        }
+        _ if interpolation == Some(Interpolation::PerVertex) => {
+            Need::Since("a per-vertex input", (4, 0))
+        }
+        _ => return None,
+    })
+}
+
+fn need_of_builtin(stage: ShaderStage, builtin: BuiltIn) -> Option<Need> {
+    Some(match builtin {
+        BuiltIn::Position { invariant: true } => Need::Since("`@invariant`", (2, 1)),
+        BuiltIn::ViewIndex => Need::Since("`view_index`", (2, 2)),
+        BuiltIn::PrimitiveIndex => Need::Since("`primitive_index`", (2, 3)),
+        BuiltIn::Barycentric { .. } => Need::Since("`barycentric`", (2, 3)),
+        BuiltIn::DrawIndex => Need::Never("`draw_index`", "pass the index in the immediates"),
+        BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId => match stage {
+            ShaderStage::Vertex => VERTEX_SUBGROUPS,
+            ShaderStage::Fragment => Need::Since("a subgroup of fragments", (2, 2)),
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
