@@ -87,9 +87,13 @@ impl Place {
     fn range_in(&self, text: &str) -> Option<Range<usize>> {
         let range = self.span.to_range()?;
         let declaration = text.get(range.clone())?;
-        let member = self.member.as_deref().and_then(|name| {
+        // A leaf of a composite is called `member_0_x`.
+        let mut names =
+            std::iter::successors(self.member.as_deref(), |name| Some(name.rsplit_once('_')?.0));
+        let member = names.find_map(|name| {
             let (at, _) = declaration.match_indices(name).find(|&(at, _)| {
-                !declaration[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
+                !name.is_empty()
+                    && !declaration[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_')
                     && declaration[at + name.len()..].trim_start().starts_with(':')
             })?;
             Some(range.start + at..range.start + at + name.len())

@@ -11,6 +11,7 @@ use crate::{
     Error, ErrorKind, Result, SourceFile,
     front::{self, Read},
     ir,
+    limits::{self, stack::with_stack},
     passes::{Parked, legalize::legalize},
     reflection::SplitSampler,
 };
@@ -27,6 +28,8 @@ pub struct Shader {
     parked: Parked,
     pub(crate) split_samplers: Vec<SplitSampler>,
     pub(crate) portability: Portability,
+    /// How deep its blocks nest, and so how deep the passes and the writers recurse.
+    pub(crate) block_depth: usize,
     #[cfg(feature = "spv-in")]
     sizing: Option<spirv::Sizing>,
 }
@@ -93,7 +96,13 @@ impl Shader {
         Self::new(Read { module, ..Read::default() })
     }
 
-    fn new(Read { mut module, mut parked, split_samplers }: Read) -> Result<Self> {
+    fn new(read: Read) -> Result<Self> {
+        let block_depth = limits::module::check(&read.module)?;
+        with_stack(block_depth, || Self::validated(read, block_depth))
+    }
+
+    fn validated(read: Read, block_depth: usize) -> Result<Self> {
+        let Read { mut module, mut parked, split_samplers } = read;
         let portability = match validate(&module) {
             Err(cause) if is_about_an_interface(cause.as_inner()) => {
                 // The validator has come far enough to vouch for every handle.
@@ -104,12 +113,14 @@ impl Shader {
         };
         let portability = portability
             .map_err(|cause| Error::from_validation(ErrorKind::InvalidShader, &cause))?;
+        limits::module::break_up_deep_expressions(&mut module);
         Ok(Self {
             module,
             source: None,
             parked,
             split_samplers,
             portability,
+            block_depth,
             #[cfg(feature = "spv-in")]
             sizing: None,
         })

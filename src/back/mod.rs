@@ -63,8 +63,8 @@ pub(crate) enum Lengths<'a> {
 }
 
 /// A target. Its methods get a module with one entry point, after all the passes.
-pub(crate) trait Backend {
-    type Code;
+pub(crate) trait Backend: Sync {
+    type Code: Send;
 
     fn traits(&self) -> Traits<'_>;
 

@@ -66,8 +66,14 @@ pub fn lower_array_lengths(module: &mut Module, sizes: &Declared) -> Result<()> 
     Ok(())
 }
 
-/// The length of the runtime-sized array at `pointer`, if `sizes` has its buffer's size.
-pub(super) fn length_from_size(b: &Builder<'_>, pointer: Value, sizes: &Declared) -> Option<Value> {
+/// The number of elements behind the first `skipped` of the runtime-sized array at `pointer`, or 0
+/// if there are none. `None` unless `sizes` has its buffer's size.
+pub(super) fn elements_after(
+    b: &Builder<'_>,
+    skipped: u32,
+    pointer: Value,
+    sizes: &Declared,
+) -> Option<Value> {
     let (size, array, buffer_index) = b.inspect(|module, function| {
         let global = &module.global_variables[ir::root_global(function, pointer)?];
         let size = sizes.get(&Parameter::size_of(global.binding?))?;
@@ -87,8 +93,10 @@ pub(super) fn length_from_size(b: &Builder<'_>, pointer: Value, sizes: &Declared
         size = b.element(b.element(size, b.shift_right(index, 2_u32)), b.and(index, 3_u32));
     }
     let mut bytes = b.load(size);
-    if array.offset > 0 {
-        bytes = b.subtract(b.max(bytes, array.offset), array.offset);
+    let start = array.offset + skipped * array.stride;
+    if start > 0 {
+        let start = b.value(start);
+        bytes = b.subtract(b.max(bytes, start), start);
     }
     Some(b.divide_by_constant(bytes, array.stride))
 }
@@ -154,7 +162,7 @@ struct Lower<'a> {
 impl Rules for Lower<'_> {
     fn expression(&mut self, b: &Builder<'_>, _: Value, expression: Expression) -> Value {
         if let Expression::ArrayLength(array) = expression
-            && let Some(length) = length_from_size(b, array, self.sizes)
+            && let Some(length) = elements_after(b, 0, array, self.sizes)
         {
             return length;
         }

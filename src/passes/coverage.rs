@@ -40,12 +40,10 @@ pub(super) fn require_late_depth_test(entry_point: &EntryPoint, feature: &str) -
     if entry_point.early_depth_test != Some(EarlyDepthTest::Force) {
         return Ok(());
     }
-    let body = naga::Span::total_span(entry_point.function.body.span_iter().map(|(_, span)| *span));
     Err(Error::new(
         ErrorKind::PipelineState,
         format!("{feature} cannot be combined with a forced early depth test"),
     )
-    .label(body, "runs after the depth test")
     .note(format!(
         "`{}` would write depth and stencil for the samples that it then drops",
         entry_point.name

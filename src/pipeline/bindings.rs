@@ -1,8 +1,8 @@
 //! Settling, for a whole pipeline, which bindings the passes add and where.
 
-use std::num::NonZeroU16;
+use std::{mem::discriminant, num::NonZeroU16};
 
-use naga::{BuiltIn, Expression, Module, ResourceBinding, ShaderStage, TypeInner};
+use naga::{AddressSpace, BuiltIn, Expression, Module, ResourceBinding, ShaderStage, TypeInner};
 
 use super::{
     ClipPlanes, DepthClamp, ParameterPlacement, Robustness, Stages, State, VertexOffsets,
@@ -17,7 +17,7 @@ use crate::{
         robustness::binding_array_length,
         vertex_pulling,
     },
-    reflection::{Parameters, PulledVertexBuffer, Role},
+    reflection::{Parameters, PulledVertexBuffer, Role, StageReflection},
 };
 
 /// The bindings that a pipeline has beyond its shaders' own.
@@ -106,21 +106,17 @@ pub(super) fn plan(
         ParameterPlacement::AfterVertexBuffers => Some(in_buffer(after_vertex_buffers(0)?)?),
         ParameterPlacement::Uniform(at) => Some(in_buffer(at)?),
         ParameterPlacement::Immediates { offset } => {
-            let own_size = |module: &Module| {
-                Some(types::size_of(
-                    module,
-                    module.global_variables[parameters::immediates(module)?].ty,
-                ))
-            };
-            let behind = || {
-                neighbours
+            let own_size = |module: &&Module| {
+                let globals = module
+                    .global_variables
                     .iter()
-                    .filter_map(|module| own_size(module))
-                    .max()
-                    .unwrap_or(0)
-                    .next_multiple_of(4)
+                    .filter(|(_, each)| each.space == AddressSpace::Immediate);
+                globals.map(|(_, each)| types::size_of(module, each.ty)).max()
             };
-            Some(Placement::Immediates { offset: offset.unwrap_or_else(behind) })
+            let own_size = neighbours.iter().filter_map(own_size).max().unwrap_or(0);
+            let offset = offset.unwrap_or(own_size.next_multiple_of(4));
+            parameters::check_immediates_offset(offset, own_size)?;
+            Some(Placement::Immediates { offset })
         }
     };
 
@@ -214,6 +210,27 @@ fn add_state_parameters(
     {
         layout.add(Parameter::MinDepth);
         layout.add(Parameter::MaxDepth);
+    }
+    Ok(())
+}
+
+/// Checks that a binding which both stages use is one kind of resource to them.
+pub(super) fn check_agreement(vertex: &StageReflection, fragment: &StageReflection) -> Result<()> {
+    for first in &vertex.resources {
+        let conflict = fragment.resources.iter().find(|second| {
+            second.resource_binding() == first.resource_binding()
+                && discriminant(&second.kind) != discriminant(&first.kind)
+        });
+        if let Some(second) = conflict {
+            let [first_name, second_name] =
+                [first, second].map(|each| each.name.as_deref().unwrap_or("(unnamed)"));
+            let message = format!(
+                "`@group({}) @binding({})` is one kind of resource in the vertex stage and another in the fragment stage",
+                first.group, first.binding
+            );
+            return Err(Error::new(ErrorKind::Binding, message)
+                .note(format!("`{first_name}` and `{second_name}` need a binding each")));
+        }
     }
     Ok(())
 }

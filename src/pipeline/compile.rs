@@ -76,6 +76,9 @@ pub(super) fn compile<'a, B: Backend>(
         stage.run("target", |module| backend.prepare(module))?;
         compiled.push(write(stage, &plan, backend, &mut reflection)?);
     }
+    if let [vertex, fragment] = &reflection.stages[..] {
+        bindings::check_agreement(vertex, fragment)?;
+    }
     reflection.vertex_buffers = plan.added.vertex_buffers;
     reflection.parameters = plan.added.parameters;
     reflection.distances = plan.distances.map(|each| each.link);
@@ -92,15 +95,7 @@ fn extract<'a>(
     state: &State,
     inspector: Option<Inspector<'a>>,
 ) -> Result<Vec<Stage<'a>>> {
-    let entries = match given {
-        Stages::Render { vertex, fragment } => [
-            Some((vertex, Some(ShaderStage::Vertex))),
-            fragment.map(|entry| (entry, Some(ShaderStage::Fragment))),
-        ],
-        Stages::Compute(entry) => [Some((entry, Some(ShaderStage::Compute))), None],
-        Stages::Alone(entry) => [Some((entry, None)), None],
-    };
-    let entries = entries.into_iter().flatten();
+    let entries = given.entries();
     overrides::check_known(
         &state.overrides,
         entries.clone().map(|(entry, _)| entry.shader.module()),

@@ -21,6 +21,7 @@ pub use state::{
 use crate::{
     Entry, MslTarget, Reflection, Result, SpirvTarget, VertexBuffer,
     back::{Backend, naga_ir::NagaTarget, wgsl::WgslTarget},
+    limits::stack::with_stack,
     passes::Multisampling,
 };
 use kind::{Kind, Rasterizing};
@@ -52,6 +53,20 @@ pub(crate) enum Stages<'a> {
     Render { vertex: Entry<'a>, fragment: Option<Entry<'a>> },
     Compute(Entry<'a>),
     Alone(Entry<'a>),
+}
+
+impl<'a> Stages<'a> {
+    /// Each entry point, with the stage that it must be of.
+    fn entries(self) -> impl Iterator<Item = (Entry<'a>, Option<ShaderStage>)> + Clone {
+        let (first, stage, fragment) = match self {
+            Self::Render { vertex, fragment } => (vertex, Some(ShaderStage::Vertex), fragment),
+            Self::Compute(entry) => (entry, Some(ShaderStage::Compute), None),
+            Self::Alone(entry) => (entry, None, None),
+        };
+        [(first, stage)]
+            .into_iter()
+            .chain(fragment.map(|entry| (entry, Some(ShaderStage::Fragment))))
+    }
 }
 
 /// The code of one stage: text, SPIR-V words or a [`naga::Module`].
@@ -181,8 +196,10 @@ impl<'a, K: Kind> Pipeline<'a, K> {
     }
 
     fn compile<B: Backend>(&self, backend: &B) -> Result<K::Output<B::Code>> {
+        let Self { stages, state, inspector, .. } = self;
+        let depth = stages.entries().map(|(entry, _)| entry.shader.block_depth).max().unwrap_or(0);
         let (first, second, reflection) =
-            compile::compile(self.stages, &self.state, backend, self.inspector)?;
+            with_stack(depth, || compile::compile(*stages, state, backend, *inspector))?;
         Ok(K::output(first, second, reflection))
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn connect(vertex: &mut Stage<'_>, fragment: &Stage<'_>) -> Result<()
             );
             let error = error.label(output.place(), format!("written as `{written}`"));
             vertex.shader.locate(error.note(format!(
-                "`{}` is `{written}`, and `{}` is `{read}`",
+                "the output `{}` is `{written}`, and the input `{}` is `{read}`",
                 output.name, input.name
             )))
         };

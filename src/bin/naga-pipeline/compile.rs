@@ -1,18 +1,13 @@
 //! Choosing the pipelines that a call describes, and compiling them.
 
-use std::{
-    io::{self, Write},
-    sync::Mutex,
-};
-
 use naga_pipeline::{
     Compiled, CompiledRender, CompiledStage, ComputePipeline, Entry, Error, ErrorKind, Pipeline,
-    Reflection, RenderPipeline, Result, Shader, SingleStage, ir,
+    Reflection, RenderPipeline, Result, Shader, SingleStage,
     kind::Kind,
-    naga::{self, Module, ShaderStage},
+    naga::{Module, ShaderStage},
 };
 
-use crate::{Arguments, Emit, pipeline_file::Settings};
+use crate::{Arguments, Emit, inspect::Inspector, pipeline_file::Settings};
 
 /// One compiled pipeline: the bytes of each stage of its reflection.
 pub struct Artifacts {
@@ -32,36 +27,31 @@ pub fn compile(
     shader: &Shader,
     fragment_shader: Option<&Shader>,
 ) -> Result<Vec<Artifacts>> {
-    let last_dump = Mutex::default();
-    let dump = |pass: &str, module: &Module| {
-        if arguments.dump_passes {
-            dump_if_changed(pass, module, &last_dump);
-        }
-    };
+    let inspector = Inspector::new(arguments);
+    let inspect = |pass: &str, module: &Module| inspector.after(pass, module);
     let mut state = settings.state.clone();
     state.overrides.extend(arguments.overrides.iter().cloned());
 
     let compile = |choice| match choice {
         Choice::Render(vertex, fragment) => emit(
-            &RenderPipeline::new(vertex).fragment(fragment).state(state.clone()).inspect(&dump),
+            &RenderPipeline::new(vertex).fragment(fragment).state(state.clone()).inspect(&inspect),
             arguments.emit,
             settings,
         ),
         Choice::Compute(entry) => emit(
-            &ComputePipeline::new(entry).state(state.clone()).inspect(&dump),
+            &ComputePipeline::new(entry).state(state.clone()).inspect(&inspect),
             arguments.emit,
             settings,
         ),
         Choice::Alone(entry) => emit(
-            &SingleStage::new(entry).state(state.clone()).inspect(&dump),
+            &SingleStage::new(entry).state(state.clone()).inspect(&inspect),
             arguments.emit,
             settings,
         ),
     };
-    choose(arguments.entry.as_deref(), settings, shader, fragment_shader)?
-        .into_iter()
-        .map(compile)
-        .collect()
+    let choices = choose(arguments.entry.as_deref(), settings, shader, fragment_shader)?;
+    let compiled = choices.into_iter().map(compile).collect();
+    inspector.finish().and(compiled)
 }
 
 fn choose<'a>(
@@ -160,19 +150,4 @@ where
         Emit::Wgsl => pipeline.to_wgsl()?.into_artifacts(String::into_bytes),
         Emit::Spirv => pipeline.to_spirv(&settings.spirv)?.into_artifacts(words_to_bytes),
     })
-}
-
-fn dump_if_changed(pass: &str, module: &Module, last: &Mutex<String>) {
-    use naga::back::wgsl;
-    let as_wgsl = ir::validate(module)
-        .ok()
-        .and_then(|info| wgsl::write_string(module, &info, wgsl::WriterFlags::empty()).ok());
-    // WGSL cannot spell every module: one with a point size, for instance.
-    let text = as_wgsl.unwrap_or_else(|| format!("{module:#?}"));
-    if let Ok(mut last) = last.lock()
-        && *last != text
-    {
-        let _ = writeln!(io::stderr(), "// ---- after {pass} ----\n{text}");
-        *last = text;
-    }
 }

@@ -2,6 +2,7 @@
 
 mod compile;
 mod input;
+mod inspect;
 mod output;
 mod pipeline_file;
 
@@ -40,6 +41,9 @@ struct Arguments {
     /// Print each stage as WGSL to standard error, after each pass that changes it
     #[arg(long)]
     dump_passes: bool,
+    /// Validate each stage after each pass, to find the one at fault
+    #[arg(long)]
+    check_passes: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

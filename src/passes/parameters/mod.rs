@@ -126,9 +126,15 @@ pub(crate) fn require_free_binding(
         .note("choose another group, or another first binding"))
 }
 
-/// The module's immediates.
-pub(crate) fn immediates(module: &Module) -> Option<Global> {
-    module.global_variables.fetch_if(|global| global.space == AddressSpace::Immediate)
+/// Checks that the parameters can start at `offset` of immediates whose own part has `own_size`.
+pub(crate) fn check_immediates_offset(offset: u32, own_size: u32) -> Result<()> {
+    if offset.is_multiple_of(4) && (own_size..1 << 30).contains(&offset) {
+        return Ok(());
+    }
+    let message = format!("the runtime parameters cannot start at byte {offset} of the immediates");
+    Err(Error::new(ErrorKind::Binding, message).note(format!(
+        "the offset must be a multiple of 4, behind the shader's own {own_size} bytes"
+    )))
 }
 
 /// Gives the variable, and the index of the first parameter in its struct.
@@ -138,18 +144,11 @@ fn append_to_immediates(
     offset: u32,
 ) -> Result<(Global, u32)> {
     let fields = config.layout.fields();
-    let own = immediates(module);
+    let own = module.global_variables.fetch_if(|global| global.space == AddressSpace::Immediate);
     let own_type = own.map(|global| module.global_variables[global].ty);
-    let own_size = own_type.map_or(0, |ty| types::size_of(module, ty));
-    let end =
-        offset.checked_add(config.layout.size()).filter(|&end| end < naga::valid::MAX_TYPE_SIZE);
+    check_immediates_offset(offset, own_type.map_or(0, |ty| types::size_of(module, ty)))?;
+    let end = offset + config.layout.size();
     let error = |message: String| Err(Error::new(ErrorKind::Binding, message));
-    let Some(end) = end.filter(|_| offset.is_multiple_of(4) && offset >= own_size) else {
-        return error(format!(
-            "the runtime parameters cannot start at byte {offset} of the immediates: \
-             it must be a multiple of 4, behind the shader's own {own_size} bytes"
-        ));
-    };
     if fields.iter().any(|field| field.count.is_some()) {
         return error(
             "the sizes of a binding array cannot be immediates; use a uniform buffer".into(),

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     ir::{Builder, Rules, Scope, Value},
-    passes::{array_lengths::length_from_size, parameters::Declared},
+    passes::{array_lengths::elements_after, parameters::Declared},
 };
 
 pub(super) struct AddGuards<'a> {
@@ -43,7 +43,10 @@ impl<'a> AddGuards<'a> {
             (Bound::Runtime(Some(_)), Some(&(last, scope))) if b.is_inside(scope) => last,
             (Bound::Runtime(_), _) => {
                 // Without the `max`, a length of 0 would wrap around and bound nothing.
-                let last = b.subtract(b.max(self.length(b, array), 1_u32), 1_u32);
+                let last = elements_after(b, 1, array, self.sizes).unwrap_or_else(|| {
+                    let one = b.value(1_u32);
+                    b.subtract(b.max(b.array_length(array), one), one)
+                });
                 self.last_indices.insert(bound, (last, b.scope()));
                 last
             }
@@ -51,7 +54,7 @@ impl<'a> AddGuards<'a> {
     }
 
     fn length(&self, b: &Builder<'_>, array: Value) -> Value {
-        length_from_size(b, array, self.sizes).unwrap_or_else(|| b.array_length(array))
+        elements_after(b, 0, array, self.sizes).unwrap_or_else(|| b.array_length(array))
     }
 
     fn cooperative(

@@ -101,7 +101,10 @@ impl Source<'_> {
 
     /// The value of each used attribute.
     fn read(&self, b: &Builder<'_>) -> Vec<Value> {
-        let element = self.element.map(|element| b.multiply(element, self.buffer.stride / 4));
+        let element = self.element.map(|element| match self.buffer.stride / 4 {
+            1 => element,
+            words => b.multiply(element, words),
+        });
         let offset = self.offset.map(|offset| b.divide_by_constant(offset, 4));
         let first =
             element.into_iter().chain(offset).reduce(|element, offset| b.add(element, offset));

@@ -2,8 +2,28 @@
 //!
 //! [`ErrorKind::Limit`]: crate::ErrorKind::Limit
 
+pub(crate) mod module;
+pub(crate) mod stack;
+
 /// Bytes of WGSL or SPIR-V in one shader.
-pub const MAX_SOURCE_BYTES: usize = 8 << 20;
+pub const MAX_SOURCE_BYTES: usize = 4 << 20;
+
+/// Functions of one shader, entry points included. The same number of global variables is allowed.
+pub const MAX_FUNCTIONS: usize = 8192;
+
+/// Declarations of any kind at the top level of WGSL.
+pub const MAX_DECLARATIONS: usize = 32_768;
+
+/// Brackets of any kind inside one another, in WGSL.
+pub const MAX_BRACKET_DEPTH: usize = 160;
+
+/// Operators and brackets on the longest path through one WGSL statement. A chain such as
+/// `a + b + c` is as deep as it is long.
+pub const MAX_EXPRESSION_DEPTH: usize = 2048;
+
+/// Blocks inside one another. Each `else if` is one deeper than the last, and a `for` is two.
+/// Metal's compiler stops at 256.
+pub const MAX_BLOCK_DEPTH: usize = 200;
 
 /// Inputs, or outputs, of one entry point, with arrays, matrices and structs flattened.
 pub const MAX_INTERFACE_LEAVES: usize = 128;

@@ -1,9 +1,16 @@
 //! WGSL, through naga's parser.
 
+mod nesting;
+
 use super::Read;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, limits::stack::with_stack};
 
 pub(crate) fn read(source: &str) -> Result<Read> {
+    let levels = nesting::measure(source)?;
+    with_stack(levels, || parse(source))
+}
+
+fn parse(source: &str) -> Result<Read> {
     let module = naga::front::wgsl::parse_str(source).map_err(|cause| {
         let error = Error::new(ErrorKind::InvalidShader, cause.message());
         let error = cause.labels().fold(error, |error, (span, message)| error.label(span, message));

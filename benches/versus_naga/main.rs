@@ -1,0 +1,195 @@
+//! Compile time, from a parsed shader to code, against stock naga.
+//!
+//! `cargo bench --bench versus_naga [-- FILE.wgsl...]`
+
+mod generated;
+mod stock;
+
+use std::{hint::black_box, path::Path, time::Instant};
+
+use naga_pipeline::{
+    Entry, MslTarget, Robustness, Shader, SingleStage, SpirvTarget, VertexBuffer,
+    naga::{ScalarKind, ShaderStage, proc::BoundsCheckPolicy},
+    passes::entry_point_io::Interface,
+    wgpu_types::{VertexAttribute, VertexFormat},
+};
+use stock::Stock;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const OWN_SHADERS: [(&str, &str); 3] = [
+    ("mesh", include_str!("../../examples/shaders/mesh.wgsl")),
+    ("blur", include_str!("../shaders/blur.wgsl")),
+    ("culling", include_str!("../shaders/culling.wgsl")),
+];
+
+const ROUNDS: usize = 301;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Target {
+    Msl,
+    Spirv,
+    PulledMsl,
+}
+
+/// One shader, parsed by both sides.
+struct Subject {
+    ours: Shader,
+    stock: Stock,
+}
+
+impl Subject {
+    fn new(source: &str) -> Result<Self> {
+        Ok(Self {
+            ours: Shader::from_wgsl(source)?,
+            stock: Stock::new(source, BoundsCheckPolicy::Restrict)?,
+        })
+    }
+
+    /// Microseconds for our side and for naga's, summed over the first `count` entry points.
+    fn time(&self, target: Target, count: usize) -> Result<[f64; 2]> {
+        let mut total = [0.0; 2];
+        for (index, entry) in self.ours.entries().enumerate().take(count) {
+            let buffers = match (target, entry.stage()) {
+                (Target::PulledMsl, ShaderStage::Vertex) => vec![interleaved_layout(entry)?],
+                (Target::PulledMsl, _) => continue,
+                _ => Vec::new(),
+            };
+            let ours = || SingleStage::new(entry).vertex_buffers(&buffers);
+            let times = match target {
+                Target::Spirv => race(
+                    || Ok(ours().to_spirv(&SpirvTarget::default())?),
+                    || self.stock.spirv(index),
+                )?,
+                _ => race(
+                    || Ok(ours().to_msl(&MslTarget::default())?),
+                    || self.stock.msl(index, &buffers),
+                )?,
+            };
+            total = [total[0] + times[0], total[1] + times[1]];
+        }
+        Ok(total)
+    }
+}
+
+/// The median microseconds of each. They take turns, so that both meet the same disturbances.
+fn race<A, B>(first: impl Fn() -> Result<A>, second: impl Fn() -> Result<B>) -> Result<[f64; 2]> {
+    fn once<T>(run: &impl Fn() -> Result<T>) -> Result<f64> {
+        let start = Instant::now();
+        drop(black_box(run()?));
+        Ok(start.elapsed().as_secs_f64() * 1e6)
+    }
+    let mut times = [Vec::new(), Vec::new()];
+    for _ in 0..ROUNDS {
+        times[0].push(once(&first)?);
+        times[1].push(once(&second)?);
+    }
+    Ok(times.map(|mut times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1))
+}
+
+/// One buffer that holds a four-component attribute for each input.
+fn interleaved_layout(entry: Entry<'_>) -> Result<VertexBuffer> {
+    let module = entry.extract();
+    let inputs = Interface::of(&module, &module.entry_points[0])?.inputs;
+    let located = inputs.iter().filter_map(|leaf| Some((leaf.location()?, leaf.ty.scalar.kind)));
+    let attribute = |(offset, (shader_location, kind))| {
+        let format = match kind {
+            ScalarKind::Uint => VertexFormat::Uint32x4,
+            ScalarKind::Sint => VertexFormat::Sint32x4,
+            _ => VertexFormat::Float32x4,
+        };
+        VertexAttribute { format, offset, shader_location }
+    };
+    let attributes: Vec<_> = (0..).step_by(16).zip(located).map(attribute).collect();
+    Ok(VertexBuffer {
+        array_stride: 16 * attributes.len().max(1) as u64,
+        attributes,
+        ..Default::default()
+    })
+}
+
+/// The calls of `min` and `clamp` that bounds checks add to the MSL, ours and naga's.
+fn count_clamps(subject: &Subject, source: &str) -> Result<[usize; 2]> {
+    let count = |msl: &str| msl.matches("min(").count() + msl.matches("clamp(").count();
+    let unchecked = Stock::new(source, BoundsCheckPolicy::Unchecked)?;
+    let mut added = [0; 2];
+    for (index, entry) in subject.ours.entries().enumerate() {
+        let ours = |robustness| {
+            SingleStage::new(entry).robustness(robustness).to_msl(&MslTarget::default())
+        };
+        added[0] +=
+            count(&ours(Robustness::On)?.stage.code) - count(&ours(Robustness::Off)?.stage.code);
+        added[1] += count(&subject.stock.msl(index, &[])?) - count(&unchecked.msl(index, &[])?);
+    }
+    Ok(added)
+}
+
+fn print_row(shader: &str, target: &str, [ours, stock]: [f64; 2]) {
+    println!("{shader:<32} {target:<12} {ours:>9.1} {stock:>9.1} {:>6.2}", ours / stock);
+}
+
+fn print_scaling() -> Result<()> {
+    let many = Subject::new(&generated::many_entry_points(200))?;
+    print_row("1 of 200 entry points", "MSL", many.time(Target::Msl, 1)?);
+    print_row("1 of 200 entry points", "SPIR-V", many.time(Target::Spirv, 1)?);
+
+    let [small, large] =
+        [Subject::new(&generated::long_shader(10))?, Subject::new(&generated::long_shader(100))?];
+    print_row("10 functions", "MSL", small.time(Target::Msl, 1)?);
+    print_row("100 functions", "MSL", large.time(Target::Msl, 1)?);
+
+    let compile = |subject: &Subject| {
+        Ok(SingleStage::new(subject.ours.entry("main")?).to_msl(&MslTarget::default())?)
+    };
+    let [small_time, large_time] = race(|| compile(&small), || compile(&large))?;
+    let peak = |subject| {
+        allocation_counter::measure(|| drop(black_box(compile(subject)))).bytes_max as f64
+    };
+    println!(
+        "\nten times the size: {:.1} times the time, {:.1} times the peak memory",
+        large_time / small_time,
+        peak(&large) / peak(&small)
+    );
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    // cargo passes `--bench`.
+    let paths: Vec<_> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
+    let read = |path: &String| {
+        let name = Path::new(path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Ok((name, std::fs::read_to_string(path).map_err(|cause| format!("{path}: {cause}"))?))
+    };
+    let mut shaders: Vec<_> = paths.iter().map(read).collect::<Result<_>>()?;
+    if shaders.is_empty() {
+        shaders.extend(OWN_SHADERS.map(|(name, source)| (name.to_owned(), source.to_owned())));
+    }
+
+    println!(
+        "{:<32} {:<12} {:>9} {:>9} {:>6}",
+        "shader", "target", "ours, µs", "naga, µs", "ratio"
+    );
+    let mut log_ratios = 0.0;
+    let mut clamps = [0; 2];
+    for (name, source) in &shaders {
+        let subject = Subject::new(source)?;
+        for (target, label) in
+            [(Target::Msl, "MSL"), (Target::Spirv, "SPIR-V"), (Target::PulledMsl, "MSL, pulled")]
+        {
+            let times = subject.time(target, usize::MAX)?;
+            if times[1] > 0.0 {
+                print_row(name, label, times);
+            }
+            if target == Target::Msl {
+                log_ratios += (times[0] / times[1]).ln();
+            }
+        }
+        let added = count_clamps(&subject, source)?;
+        clamps = [clamps[0] + added[0], clamps[1] + added[1]];
+    }
+    print_scaling()?;
+    println!("clamps added to the MSL: {} (naga: {})", clamps[0], clamps[1]);
+    println!("geomean vs naga: {:.2}", (log_ratios / shaders.len() as f64).exp());
+    Ok(())
+}

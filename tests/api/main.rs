@@ -1,0 +1,17 @@
+//! Tests of the library and the command line that need nothing but Rust.
+
+#[path = "../support/interpreter.rs"]
+mod interpreter;
+#[path = "../support/modules.rs"]
+mod modules;
+
+mod canonical_io;
+mod clip_passes;
+mod command_line;
+mod generated_pipelines;
+mod ir_tools;
+mod limits;
+mod range_analysis;
+mod runtime_parameters;
+mod stage_matching;
+mod vertex_layouts;

@@ -1,0 +1,74 @@
+//! Making modules, and looking at what a pass did to them.
+
+use std::fmt::Debug;
+
+use naga_pipeline::{Error, Result, ir, naga};
+use proptest::test_runner::{Config, RngSeed};
+
+pub fn parse(source: &str) -> naga::Module {
+    naga::front::wgsl::parse_str(source)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
+}
+
+/// Validates the module, and gives it as WGSL on one line.
+#[track_caller]
+pub fn wgsl(module: &naga::Module) -> String {
+    let info = ir::validate(module).unwrap();
+    let text =
+        naga::back::wgsl::write_string(module, &info, naga::back::wgsl::WriterFlags::empty());
+    text.unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Runs `pass`, which must leave the module valid, and untouched if it fails.
+#[track_caller]
+pub fn run<T>(
+    module: &mut naga::Module,
+    pass: impl FnOnce(&mut naga::Module) -> Result<T>,
+) -> Result<T> {
+    let before = format!("{module:?}");
+    let result = pass(module);
+    match &result {
+        Ok(_) => drop(ir::validate(module).unwrap()),
+        Err(error) => {
+            assert!(before == format!("{module:?}"), "changed the module, and then: {error}")
+        }
+    }
+    result
+}
+
+/// Runs `pass`, which must fail with these `words` in its diagnostic.
+#[track_caller]
+pub fn refuses<T: Debug>(
+    module: &mut naga::Module,
+    words: &str,
+    pass: impl FnOnce(&mut naga::Module) -> Result<T>,
+) -> Error {
+    says(run(module, pass), words)
+}
+
+#[track_caller]
+pub fn says<T: Debug>(result: Result<T>, words: &str) -> Error {
+    let error = result.unwrap_err();
+    assert!(error.to_string().contains(words), "expected `{words}` in:\n{error}");
+    error
+}
+
+/// For `Pipeline::inspect`.
+pub fn validate_after(pass: &str, module: &naga::Module) {
+    ir::validate(module).unwrap_or_else(|error| panic!("after `{pass}`: {error}"));
+}
+
+/// The same `cases` on every run, unless `PROPTEST_CASES` or `PROPTEST_RNG_SEED` ask for others.
+pub fn seeded(cases: u32) -> Config {
+    let asked = Config::default();
+    Config {
+        cases: if std::env::var_os("PROPTEST_CASES").is_some() { asked.cases } else { cases },
+        rng_seed: if asked.rng_seed == RngSeed::Random {
+            RngSeed::Fixed(31)
+        } else {
+            asked.rng_seed
+        },
+        failure_persistence: None,
+        ..asked
+    }
+}

@@ -1,0 +1,38 @@
+// language: metal2.4
+#include <metal_stdlib>
+#include <simd/simd.h>
+
+using metal::uint;
+
+struct depth_only_outputs {
+    uint sample_mask;
+};
+
+void depth_only_inner(
+) {
+}
+
+struct depth_onlyInput {
+    metal::float4 clip_0_ [[user(loc0), center_perspective]];
+};
+struct depth_onlyOutput {
+    uint sample_mask [[sample_mask]];
+};
+fragment depth_onlyOutput depth_only(
+  depth_onlyInput varyings [[stage_in]]
+, metal::float4 position [[position]]
+, uint sample_mask [[sample_mask]]
+) {
+    const auto clip_0_ = varyings.clip_0_;
+    metal::float4 _e3 = clip_0_ * position.w;
+    metal::float4 _e4 = metal::dfdx(_e3);
+    metal::float4 _e5 = metal::dfdy(_e3);
+    uint samples_in_front = (metal::all((_e3 + ((_e4 * 0.25) + (_e5 * 0.25))) >= metal::float4(0.0)) ? 1u : 0u) | (metal::all((_e3 + ((_e4 * -0.25) + (_e5 * -0.25))) >= metal::float4(0.0)) ? 2u : 0u);
+    bool dropped = (sample_mask & samples_in_front) == 0u;
+    depth_only_inner();
+    if (dropped) {
+        metal::discard_fragment();
+    }
+    const auto _tmp = depth_only_outputs {samples_in_front};
+    return depth_onlyOutput { _tmp.sample_mask };
+}

@@ -1,0 +1,5 @@
+// expect: wgsl msl
+// A depth-only pipeline gets a fragment stage that tests each sample.
+enable clip_distances;
+struct Out { @builtin(position) position: vec4f, @builtin(clip_distances) d: array<f32, 2> }
+@vertex fn vs(@location(0) p: vec4f) -> Out { return Out(p, array(p.x, p.y)); }

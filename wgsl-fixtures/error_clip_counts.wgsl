@@ -1,0 +1,6 @@
+// expect: error
+// The stages disagree on the number of distances.
+enable clip_distances;
+struct Out { @builtin(position) position: vec4f, @builtin(clip_distances) d: array<f32, 2> }
+@vertex fn vs(@location(0) p: vec4f) -> Out { return Out(p, array(p.x, p.y)); }
+@fragment fn fs(@builtin(clip_distances) d: array<f32, 3>) {}

@@ -1,0 +1,3 @@
+// expect: error
+// The attribute overlaps the next vertex.
+@vertex fn vs(@location(0) corner: vec3f) -> @builtin(position) vec4f { return vec4f(corner, 1.0); }

@@ -1,0 +1,3 @@
+// expect: error
+// naga's own diagnostics come through.
+@fragment fn fs() -> @location(0) f32 { return missing; }

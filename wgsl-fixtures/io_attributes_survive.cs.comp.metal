@@ -1,0 +1,17 @@
+// language: metal2.4
+#include <metal_stdlib>
+#include <simd/simd.h>
+
+using metal::uint;
+
+
+void cs_inner(
+) {
+    return;
+}
+
+[[max_total_threads_per_threadgroup(8)]] kernel void cs(
+) {
+    cs_inner();
+    return;
+}

@@ -1,0 +1,49 @@
+// language: metal2.4
+#include <metal_stdlib>
+#include <simd/simd.h>
+
+using metal::uint;
+
+struct vs_outputs {
+    float value;
+};
+struct vs_outputs_1 {
+    metal::float4 position;
+};
+struct type_3 {
+    uint inner[1];
+};
+
+vs_outputs vs_inner(
+    thread uint& vertex_index_1
+) {
+    uint _e1 = vertex_index_1;
+    return vs_outputs {static_cast<float>(_e1)};
+}
+
+metal::float4 vs_inner_1(
+    float position,
+    thread uint& vertex_index_1
+) {
+    if (position < 0.0) {
+        return metal::float4 {};
+    }
+    vs_outputs _e4 = vs_inner(vertex_index_1);
+    return metal::float4(_e4.value);
+}
+
+struct vsInput {
+};
+struct vsOutput {
+    metal::float4 position [[position]];
+};
+vertex vsOutput vs(
+  uint vertex_index [[vertex_id]]
+, device type_3 const& vertex_buffer_0_words [[buffer(0)]]
+) {
+    uint vertex_index_1 = {};
+    uint _e3 = vertex_buffer_0_words.inner[vertex_index];
+    metal::float4 _e5 = vs_inner_1(as_type<float>(_e3), vertex_index_1);
+    const auto _tmp = vs_outputs_1 {_e5};
+    return vsOutput { _tmp.position };
+}

@@ -1,0 +1,66 @@
+// language: metal2.4
+#include <metal_stdlib>
+#include <simd/simd.h>
+
+using metal::uint;
+
+struct vs_outputs {
+    metal::float4 position;
+};
+struct parameters_block {
+    uint vertex_buffer_0_size;
+};
+struct type_5 {
+    uint inner[1];
+};
+
+metal::float4 vs_inner(
+    metal::float2 a_1,
+    metal::float4 b_1,
+    metal::uint4 c_1,
+    float d_1
+) {
+    return (b_1 + static_cast<metal::float4>(c_1)) + metal::float4(a_1, d_1, 0.0);
+}
+uint naga_div(uint lhs, uint rhs) {
+    return lhs / metal::select(rhs, 1u, rhs == 0u);
+}
+
+
+struct vsInput {
+};
+struct vsOutput {
+    metal::float4 position [[position]];
+};
+vertex vsOutput vs(
+  uint vertex_index [[vertex_id]]
+, constant parameters_block& parameters [[buffer(1)]]
+, device type_5 const& vertex_buffer_0_words [[buffer(0)]]
+) {
+    metal::float2 a = {};
+    metal::float4 b = {};
+    metal::uint4 c = {};
+    float d = {};
+    uint _e8 = parameters.vertex_buffer_0_size;
+    if (vertex_index < naga_div(_e8 + 8u, 28u)) {
+        uint _e15 = vertex_index * 7u;
+        uint _e17 = vertex_buffer_0_words.inner[_e15];
+        uint _e22 = vertex_buffer_0_words.inner[_e15 + 1u];
+        uint _e28 = vertex_buffer_0_words.inner[_e15 + 3u];
+        uint _e47 = vertex_buffer_0_words.inner[_e15 + 4u];
+        a = metal::float2(as_type<float>(_e17), as_type<float>(_e22));
+        b = metal::float4(metal::unpack_snorm2x16_to_float(_e28).x, 0.0, 0.0, 1.0);
+        c = metal::uint4((_e28 >> 16u) & 255u, _e28 >> 24u, 0u, 1u);
+        d = metal::unpack_unorm4x8_to_float(_e47).z;
+    } else {
+        b.w = 1.0;
+        c.w = 1u;
+    }
+    metal::float2 _e54 = a;
+    metal::float4 _e55 = b;
+    metal::uint4 _e56 = c;
+    float _e57 = d;
+    metal::float4 _e58 = vs_inner(_e54, _e55, _e56, _e57);
+    const auto _tmp = vs_outputs {_e58};
+    return vsOutput { _tmp.position };
+}

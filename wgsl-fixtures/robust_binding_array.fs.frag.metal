@@ -1,0 +1,53 @@
+// language: metal2.4
+#include <metal_stdlib>
+#include <simd/simd.h>
+
+using metal::uint;
+
+struct type_1 {
+    uint inner[1];
+};
+struct List {
+    type_1 items;
+};
+template <typename T>
+struct NagaArgumentBufferWrapper {
+    T inner;
+};
+struct fs_outputs {
+    uint color;
+};
+struct type_4 {
+    metal::uint4 inner[2];
+};
+struct parameters_block {
+    type_4 buffer_0_0_size;
+};
+
+uint fs_inner(
+    uint i_1,
+    device NagaArgumentBufferWrapper<device List*>* lists,
+    constant parameters_block& parameters
+) {
+    uint _e8 = metal::min(i_1, 5u);
+    uint _e16 = parameters.buffer_0_0_size.inner[_e8 >> 2u][_e8 & 3u];
+    uint _e22 = lists[_e8].inner->items.inner[metal::min(i_1, (metal::max(_e16, 4u) - 4u) >> 2u)];
+    return _e22;
+}
+
+struct fsInput {
+    uint i [[user(loc0), flat]];
+};
+struct fsOutput {
+    uint color [[color(0)]];
+};
+fragment fsOutput fs(
+  fsInput varyings [[stage_in]]
+, device NagaArgumentBufferWrapper<device List*>* lists [[buffer(0)]]
+, constant parameters_block& parameters [[buffer(1)]]
+) {
+    const auto i = varyings.i;
+    uint _e1 = fs_inner(i, lists, parameters);
+    const auto _tmp = fs_outputs {_e1};
+    return fsOutput { _tmp.color };
+}
