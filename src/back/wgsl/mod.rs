@@ -1,5 +1,7 @@
 //! WGSL.
 
+mod nesting;
+
 use naga::{
     Module,
     back::wgsl,
@@ -31,7 +33,9 @@ impl Backend for WgslTarget {
     }
 
     fn write(&self, module: Module, info: &ModuleInfo, _: &mut StageReflection) -> Result<String> {
-        wgsl::write_string(&module, info, wgsl::WriterFlags::empty())
-            .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))
+        let code = wgsl::write_string(&module, info, wgsl::WriterFlags::empty())
+            .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))?;
+        nesting::check(&code)?;
+        Ok(code)
     }
 }
