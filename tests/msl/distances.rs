@@ -11,7 +11,7 @@ use crate::{
     metal::{Finished, Lane, TextureSize, Values},
 };
 
-/// `vs` takes each vertex's distances from a buffer, and gives it the `uv` of its place in [`quad`].
+/// `vs` takes each vertex's distances from a buffer, and gives it its `uv` in [`quad`].
 fn wgsl(count: usize) -> String {
     format!(
         "enable clip_distances;

@@ -80,8 +80,12 @@ fn a_matrix_is_pulled_column_by_column() {
 fn builtins_blend_sources_and_colliding_names_survive_the_wrapper() {
     let shader = Shader::from_wgsl(
         "enable dual_source_blending;
-         struct Between { @builtin(position) @invariant position: vec4f, @location(2) varyings: f32 }
-         struct Blend { @location(0) @blend_src(1) factor: vec4f, @location(0) @blend_src(0) member: vec4f }
+         struct Between {
+             @builtin(position) @invariant position: vec4f, @location(2) varyings: f32,
+         }
+         struct Blend {
+             @location(0) @blend_src(1) factor: vec4f, @location(0) @blend_src(0) member: vec4f,
+         }
          fn vs_inner(vertex: u32) -> f32 { return f32(vertex); }
          @vertex fn vs(@builtin(instance_index) vertex_index: u32) -> Between {
              return Between(vec4f(), vs_inner(vertex_index));

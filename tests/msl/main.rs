@@ -8,7 +8,9 @@ mod seeded;
 mod vertex_formats;
 
 mod distances;
+mod fixtures;
 mod generated_indices;
+mod glsl;
 mod interfaces;
 mod inverse;
 mod pipeline_state;

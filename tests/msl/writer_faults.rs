@@ -86,7 +86,8 @@ fn modf_and_frexp_of_f16() {
              let x = f16(io[0]) / 4;
              let parts = modf(vec3(x));
              let scaled = frexp(x);
-             io = array(u32(parts.fract.z * 4), u32(parts.whole.y), u32(scaled.fract * 16), u32(scaled.exp));
+             io = array(u32(parts.fract.z * 4), u32(parts.whole.y),
+                        u32(scaled.fract * 16), u32(scaled.exp));
              io[1] += u32(modf(f32(x)).whole);
          }}"
     );
@@ -98,7 +99,8 @@ fn a_float_converted_to_16_bits() {
     let wgsl = format!(
         "enable wgpu_int16; {IO} {MAIN} {{
              let x = vec2f(f32(io[0]), -f32(io[0]));
-             io = array(u32(u16(x.x)), u32(u16(x.y)), u32(vec2<i16>(x).x), u32(-i32(vec2<i16>(x).y)));
+             io = array(u32(u16(x.x)), u32(u16(x.y)),
+                        u32(vec2<i16>(x).x), u32(-i32(vec2<i16>(x).y)));
          }}"
     );
     assert_eq!(mended(&wgsl, "panics", [70_000, 0, 0, 0]), [65_535, 0, 32_767, 32_768]);
@@ -152,7 +154,10 @@ fn a_choice_between_a_packed_and_a_plain_vector() {
     let wgsl = format!(
         "{IO}
          struct Ray {{ direction: vec3u, length: u32 }}
-         {MAIN} {{ let ray = Ray(vec3(io[0]), 0); io[1] = select(vec3u(), ray.direction, io[2] == 0).y; }}"
+         {MAIN} {{
+             let ray = Ray(vec3(io[0]), 0);
+             io[1] = select(vec3u(), ray.direction, io[2] == 0).y;
+         }}"
     );
     assert_eq!(mended(&wgsl, "ambiguous", [5, 0, 0, 0]), [5, 5, 0, 0]);
 }
@@ -196,7 +201,9 @@ fn names_that_metals_headers_have() {
 fn a_function_that_ends_in_discard() {
     let module = parse(
         "fn shade(x: f32) -> f32 { if x > 1 { return x; } else { discard; } }
-         @fragment fn main(@builtin(position) at: vec4f) -> @location(0) f32 { return shade(at.x); }",
+         @fragment fn main(@builtin(position) at: vec4f) -> @location(0) f32 {
+             return shade(at.x);
+         }",
     );
     assert_stock_fails(&module, "does not return a value");
     let lanes = [0.5_f32, 1.5].map(|x| Values::default().with("position", [x; 4]));

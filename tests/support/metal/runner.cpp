@@ -5,7 +5,7 @@
 //     buffer SLOT BYTES                                     lane
 //     texture ID WIDTH HEIGHT DEPTH LAYERS LEVELS SAMPLES   output ATTRIBUTE BYTES
 //     lane                                                  discarded
-//     input ATTRIBUTE BYTES                                 texel ACCESS ID X Y Z LAYER LEVEL SAMPLE
+//     input ATTRIBUTE BYTES                                 texel HOW ID X Y Z LAYER LEVEL SAMPLE
 //     run       (the lanes so far, as one quad or group)    buffer SLOT BYTES
 //     pointers SLOT FIRST_BUFFER COUNT                      fault KIND
 //     threadgroup INDEX LENGTH
@@ -41,13 +41,15 @@ using Bytes = std::string;
 
 Bytes from_hex(const std::string& text) {
     Bytes bytes;
-    for (size_t at = 1; at < text.size(); at += 2) bytes += char(std::stoi(text.substr(at, 2), 0, 16));
+    for (size_t at = 1; at < text.size(); at += 2)
+        bytes += char(std::stoi(text.substr(at, 2), 0, 16));
     return bytes;
 }
 
 std::string to_hex(const Bytes& bytes) {
     std::string text = "x";
-    for (unsigned char byte : bytes) text += {"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]};
+    const char* digits = "0123456789abcdef";
+    for (unsigned char byte : bytes) text += {digits[byte >> 4], digits[byte & 15]};
     return text;
 }
 
@@ -158,14 +160,17 @@ __host::TextureSize __host::texture_size(unsigned long texture) {
 
 void __host::touch_texel(const char* access, unsigned long texture, Texel at) {
     TextureSize size = texture_size(texture);
-    auto within = [&](unsigned index, unsigned full) { return index < std::max(full >> at.level, 1u); };
+    auto within = [&](unsigned index, unsigned full) {
+        return index < std::max(full >> at.level, 1u);
+    };
     bool inside = at.level < size.levels && at.layer < size.layers && at.sample < size.samples &&
                   within(at.x, size.width) && within(at.y, size.height) && within(at.z, size.depth);
     if (!inside) fault("texel");
     if (!strcmp(access, "query")) return;
     std::string& report = lanes[current].report;
     report += std::string("texel ") + access + ' ' + std::to_string(texture);
-    for (unsigned part : {at.x, at.y, at.z, at.layer, at.level, at.sample}) report += ' ' + std::to_string(part);
+    for (unsigned part : {at.x, at.y, at.z, at.layer, at.level, at.sample})
+        report += ' ' + std::to_string(part);
     report += '\n';
 }
 
@@ -207,7 +212,8 @@ int main(int, char** arguments) {
             std::cin >> group_memory_lengths[slot];
         } else if (word == "texture" && std::cin >> slot) {
             __host::TextureSize& size = textures[slot];
-            std::cin >> size.width >> size.height >> size.depth >> size.layers >> size.levels >> size.samples;
+            std::cin >> size.width >> size.height >> size.depth;
+            std::cin >> size.layers >> size.levels >> size.samples;
         } else if (word == "lane") {
             lanes.emplace_back();
         } else if (word == "input" && std::cin >> name >> hex) {

@@ -26,7 +26,10 @@ pub(super) fn widen(module: &mut Module) {
 
 fn is_for_half(result: &PredeclaredType) -> bool {
     use PredeclaredType::{FrexpResult, ModfResult};
-    matches!(result, ModfResult { scalar, .. } | FrexpResult { scalar, .. } if *scalar == Scalar::F16)
+    matches!(
+        result,
+        ModfResult { scalar: Scalar::F16, .. } | FrexpResult { scalar: Scalar::F16, .. }
+    )
 }
 
 struct Widen;

@@ -21,11 +21,10 @@ pub(super) fn split(module: &mut Module) {
         .map(|(handle, _)| handle)
         .collect();
     if !arrays.is_empty() {
-        rewrite_where(
-            module,
-            &mut Split,
-            |expression| matches!(expression, Expression::GlobalVariable(global) if arrays.contains(global)),
-        );
+        rewrite_where(module, &mut Split, |expression| match expression {
+            Expression::GlobalVariable(global) => arrays.contains(global),
+            _ => false,
+        });
     }
 }
 

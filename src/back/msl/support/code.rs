@@ -48,6 +48,14 @@ impl Code<'_> {
             Expression::Math { fun: MathFunction::Outer, .. } => {
                 Some(Need::Never("an outer product", "build the matrix column by column"))
             }
+            Expression::Binary { left, right, .. } => [left, right]
+                .iter()
+                .any(|&operand| matches!(self.shape(operand), TypeInner::CooperativeMatrix { .. }))
+                .then_some(Need::Never(
+                    "an operator on a cooperative matrix",
+                    "Metal has only `coopMultiplyAdd`",
+                )),
+            Expression::CooperativeLoad { data, .. } => self.cooperative_memory(data.pointer),
             Expression::Load { pointer } => self.is_wide_atomic(pointer).then_some(WIDE_ATOMIC),
             Expression::ImageSample { image, offset: Some(_), .. } => {
                 matches!(self.shape(image), TypeInner::Image { dim: ImageDimension::D1, .. })
@@ -85,10 +93,18 @@ impl Code<'_> {
                 })
             }
             Statement::SubgroupBallot { .. } => Some(self.subgroups()),
+            Statement::CooperativeStore { data, .. } => self.cooperative_memory(data.pointer),
             Statement::DebugPrintf { .. } => Some(Need::Since("`debugPrintf`", (3, 2))),
             Statement::RayPipelineFunction(_) | Statement::HitObject { .. } => Some(RAY_PIPELINES),
             _ => None,
         }
+    }
+
+    fn cooperative_memory(&self, pointer: Value) -> Option<Need> {
+        let element = self.shape(pointer).pointer_base_type()?;
+        matches!(element.inner_with(&self.module.types), TypeInner::Vector { .. }).then_some(
+            Need::Never("a cooperative matrix in an array of vectors", "use an array of scalars"),
+        )
     }
 
     fn subgroups(&self) -> Need {

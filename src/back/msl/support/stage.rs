@@ -1,6 +1,9 @@
 //! What a stage, its inputs and its outputs need of Metal.
 
-use naga::{AddressSpace, Binding, BuiltIn, Interpolation, Module, ShaderStage, Span};
+use naga::{
+    AddressSpace, Binding, BuiltIn, Interpolation, MeshOutputTopology, MeshStageInfo, Module,
+    ShaderStage, Span, TypeInner,
+};
 
 use super::{Language, Need, RAY_PIPELINES, VERTEX_SUBGROUPS};
 use crate::{
@@ -31,6 +34,11 @@ pub(super) fn check(
         let mut spans = bodies.flat_map(|body| body.span_iter().map(|(_, span)| *span));
         spans.find(Span::is_defined).unwrap_or_default()
     })?;
+
+    if let Some(mesh) = &entry_point.mesh_info {
+        let place = || module.global_variables.get_span(mesh.output_variable);
+        language.meet(need_of_mesh(module, mesh), place)?;
+    }
 
     for (side, varyings) in [(Side::Input, &stage.inputs), (Side::Output, &stage.outputs)] {
         for (index, varying) in varyings.iter().enumerate() {
@@ -67,6 +75,20 @@ fn need_of_stage(stage: &StageReflection) -> Option<Need> {
         | ShaderStage::AnyHit
         | ShaderStage::ClosestHit
         | ShaderStage::Miss => Some(RAY_PIPELINES),
+    }
+}
+
+/// The writer's copy of a mesh's vertices gives points no size, and cannot copy an array.
+fn need_of_mesh(module: &Module, mesh: &MeshStageInfo) -> Option<Need> {
+    let TypeInner::Struct { members, .. } = &module.types[mesh.vertex_output_type].inner else {
+        return None;
+    };
+    let has = |builtin| members.iter().any(|each| each.binding == Some(Binding::BuiltIn(builtin)));
+    if mesh.topology == MeshOutputTopology::Points || has(BuiltIn::PointSize) {
+        Some(Need::Never("a mesh of points", "draw points from a vertex stage"))
+    } else {
+        has(BuiltIn::ClipDistances)
+            .then_some(Need::Never("a mesh with clip distances", "discard in the fragment stage"))
     }
 }
 

@@ -156,7 +156,7 @@ fn holders(module: &Module, part: Handle<Type>) -> FastHashSet<Handle<Type>> {
     holders
 }
 
-/// A variable or an expression that has the type `part` in it. Most types have no span of their own.
+/// A variable or an expression with the type `part` in it. Most types have no span of their own.
 fn first_use(module: &Module, info: &ModuleInfo, part: Handle<Type>) -> Span {
     let holders = &holders(module, part);
     let globals = module.global_variables.iter().filter(|(_, global)| holders.contains(&global.ty));

@@ -38,8 +38,8 @@ enum memory_order { memory_order_relaxed };
         return a;                                                              \
     }
 #define __ANY_ATOMIC(T)                                                                           \
-    inline T atomic_load_explicit(const atomic_##T* object, memory_order) { return object->value; } \
-    inline void atomic_store_explicit(atomic_##T* object, T b, memory_order) { object->value = b; } \
+    inline T atomic_load_explicit(const atomic_##T* a, memory_order) { return a->value; }         \
+    inline void atomic_store_explicit(atomic_##T* a, T b, memory_order) { a->value = b; }         \
     inline bool atomic_compare_exchange_weak_explicit(atomic_##T* object, T* expected, T b,       \
                                                       memory_order, memory_order) {               \
         bool equal = object->value == *expected;                                                  \

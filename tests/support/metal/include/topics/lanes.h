@@ -37,6 +37,11 @@ simd_vote simd_ballot(bool);
 bool simd_all(bool);
 bool simd_any(bool);
 
+enum class vertex_index { first, second, third };
+template <class T> struct vertex_value {
+    T get(vertex_index) const;
+};
+
 extern const struct os_log {
     void log_info(const char* format, ...) const;
 } os_log_default;

@@ -63,7 +63,8 @@ protected:
         __host::touch_texel("query", id, {0, 0, 0, 0, level, 0});
         return metal::max(full >> level, 1u);
     }
-    void touch(const char* how, typename Shape::Texel at, Layer... layer, uint level, uint sample) const {
+    void touch(const char* how, typename Shape::Texel at, Layer... layer, uint level,
+               uint sample) const {
         uint3 xyz = in_3d(at);
         __host::touch_texel(how, id, {xyz.x, xyz.y, xyz.z, layer_or_0(layer...), level, sample});
     }

@@ -147,7 +147,8 @@ namespace metal {
 
 #define __SELECT(T, ...) \
     inline T select(T a, T b, bool c) { return c ? b : a; } __FOR_SIZES(__SELECT_N, T)
-#define __SELECT_N(N, T) inline T##N select(T##N a, T##N b, bool##N c) __EACH(T, N, c[i] ? b[i] : a[i])
+#define __SELECT_N(N, T) inline T##N select(T##N a, T##N b, bool##N c) \
+    __EACH(T, N, c[i] ? b[i] : a[i])
 __FOR_NUMBERS(__SELECT) __SELECT(bool)
 
 inline bool any(bool a) { return a; }
