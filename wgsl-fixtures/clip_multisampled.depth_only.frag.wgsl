@@ -1,3 +1,5 @@
+diagnostic(off, derivative_uniformity);
+
 struct depth_only_outputs {
     @builtin(sample_mask) sample_mask: u32,
 }

@@ -14,7 +14,7 @@ fn fs_inner() -> Blend {
     return Blend(vec4(0.5f), vec4(1f));
 }
 
-@fragment
+@fragment @early_depth_test(force)
 fn fs() -> fs_outputs {
     let _e0 = fs_inner();
     return fs_outputs(_e0.color, _e0.weight);

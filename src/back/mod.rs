@@ -1,5 +1,8 @@
 //! The targets: what each needs of the passes, and the call to naga's writer.
 
+mod buffer_types;
+mod builtin_results;
+mod fixes;
 pub(crate) mod msl;
 pub(crate) mod naga_ir;
 pub(crate) mod spirv;

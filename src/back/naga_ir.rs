@@ -5,7 +5,7 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, PointSize, Traits};
+use super::{Backend, Lengths, PointSize, Traits, fixes};
 use crate::{Result, reflection::StageReflection};
 
 pub(crate) struct NagaTarget;
@@ -23,8 +23,9 @@ impl Backend for NagaTarget {
         }
     }
 
-    fn prepare(&self, _: &mut Module) -> Result<()> {
-        Ok(())
+    fn prepare(&self, module: &mut Module) -> Result<()> {
+        // On Vulkan, wgpu hands the module to naga's SPIR-V writer.
+        fixes::for_spirv_writer(module)
     }
 
     fn write(&self, module: Module, _: &ModuleInfo, _: &mut StageReflection) -> Result<Module> {

@@ -52,6 +52,17 @@ pub fn functions(module: &Module) -> impl DoubleEndedIterator<Item = (FunctionId
         .chain(entry_points.map(|(index, entry)| (FunctionId::EntryPoint(index), &entry.function)))
 }
 
+/// Like [`functions`], for changing them.
+pub fn functions_mut(module: &mut Module) -> impl Iterator<Item = &mut Function> {
+    let ordinary = module.functions.iter_mut().map(|(_, function)| function);
+    ordinary.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function))
+}
+
+/// Every expression in the functions of `module`.
+pub fn expressions(module: &Module) -> impl Iterator<Item = &Expression> {
+    functions(module).flat_map(|(_, function)| function.expressions.iter().map(|(_, each)| each))
+}
+
 /// The index of the module's one entry point of `stage`, for a pass that works on such a stage.
 pub fn only_entry_point(module: &Module, stage: ShaderStage) -> Result<usize> {
     let entry_points = module.entry_points.iter().enumerate();

@@ -73,6 +73,18 @@ pub fn rewrite(module: &mut Module, id: FunctionId, rules: &mut impl Rules) {
     *id.get_mut(module) = b.finish();
 }
 
+/// Rebuilds by `rules` each function for which `applies` holds. The others cost only that test.
+pub fn rewrite_where(
+    module: &mut Module,
+    applies: impl Fn(&Module, &Function) -> bool,
+    rules: &mut impl Rules,
+) {
+    let chosen = super::functions(module).filter(|(_, function)| applies(module, function));
+    for id in chosen.map(|(id, _)| id).collect::<Vec<_>>() {
+        rewrite(module, id, rules);
+    }
+}
+
 /// Appends the variables and code of `function` to `b`, by `rules`.
 ///
 /// Unless the two functions have one signature, the rules must replace arguments and returns.

@@ -3,8 +3,9 @@
 use std::num::NonZeroU32;
 
 use naga::{
-    AddressSpace, ArraySize, Binding, GlobalVariable, Handle, MemoryDecorations, Module,
-    ResourceBinding, Scalar, Span, StructMember, Type, TypeInner, VectorSize, proc::Alignment,
+    AddressSpace, ArraySize, Binding, Expression, GlobalVariable, Handle, MemoryDecorations,
+    Module, ResourceBinding, Scalar, Span, StructMember, Type, TypeInner, VectorSize,
+    proc::Alignment,
 };
 
 use super::Global;
@@ -84,6 +85,57 @@ pub fn alignment_of(module: &Module, ty: Handle<Type>) -> Alignment {
         next = waiting.pop();
     }
     alignment
+}
+
+/// For each type, by its index: whether it is one of `roots`, or a member or element inside one.
+pub fn contained(module: &Module, roots: impl IntoIterator<Item = Handle<Type>>) -> Vec<bool> {
+    let mut contained = vec![false; module.types.len()];
+    roots.into_iter().for_each(|root| contained[root.index()] = true);
+    // A type comes after its parts.
+    for (handle, ty) in module.types.iter().rev() {
+        match ty.inner {
+            _ if !contained[handle.index()] => {}
+            TypeInner::Array { base, .. } | TypeInner::BindingArray { base, .. } => {
+                contained[base.index()] = true;
+            }
+            TypeInner::Struct { ref members, .. } => {
+                members.iter().for_each(|member| contained[member.ty.index()] = true);
+            }
+            _ => {}
+        }
+    }
+    contained
+}
+
+/// Whether the module has 16-bit or 64-bit numbers. Asking spares most shaders the typing of
+/// their expressions.
+pub(crate) fn has_unusual_widths(module: &Module) -> bool {
+    unusual_scalars(module).next().is_some()
+}
+
+/// Each mention of a 16-bit or 64-bit scalar. A literal or a conversion needs no type for one.
+pub(crate) fn unusual_scalars(module: &Module) -> impl Iterator<Item = Scalar> {
+    let at_module_scope = module.global_expressions.iter().map(|(_, each)| each);
+    let of_expressions =
+        super::expressions(module).chain(at_module_scope).filter_map(|each| match *each {
+            Expression::Literal(literal) => Some(literal.scalar()),
+            Expression::As { target, .. } => Some(target),
+            _ => None,
+        });
+    let of_types = module.types.iter().filter_map(|(_, ty)| match ty.inner {
+        TypeInner::Atomic(scalar) => Some(scalar),
+        ref other => other.scalar(),
+    });
+    of_types.chain(of_expressions).filter(|scalar| matches!(scalar.width, 2 | 8))
+}
+
+/// Adds a type that is distinct from every other, under another name if it must be.
+pub fn insert_distinct(module: &mut Module, mut ty: Type, span: Span) -> Handle<Type> {
+    while module.types.get(&ty).is_some() {
+        let name = ty.name.as_deref().unwrap_or("Type");
+        ty.name = Some(format!("{name}_{}", module.types.len()));
+    }
+    module.types.insert(ty, span)
 }
 
 /// Gives the type `handle` a new shape, wherever it is used.

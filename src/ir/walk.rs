@@ -348,3 +348,15 @@ pub fn function(function: &mut naga::Function, mut visit: impl FnMut(Reference<'
     }
     statements_mut(body, |each| statement(each, &mut visit));
 }
+
+/// The span of a statement, in any function of `module`, for which `is_wanted` holds.
+pub fn find_statement(
+    module: &naga::Module,
+    is_wanted: impl Fn(&naga::Function, &S) -> bool,
+) -> Option<naga::Span> {
+    super::functions(module).find_map(|(_, function)| {
+        let nested = statements(&function.body).flat_map(blocks);
+        let mut all = std::iter::once(&function.body).chain(nested).flat_map(Block::span_iter);
+        all.find(|(statement, _)| is_wanted(function, statement)).map(|(_, span)| *span)
+    })
+}

@@ -45,3 +45,11 @@ pub const MAX_VERTEX_STRIDE: u64 = 65_536;
 
 /// Clip and cull distances of one stage, together.
 pub const MAX_DISTANCES: u32 = 8;
+
+/// Expressions in the copies of functions that are given a pointer to a part of a variable, which
+/// SPIR-V cannot pass.
+pub const MAX_SPECIALIZED_EXPRESSIONS: usize = 1 << 20;
+
+/// Members of a struct, nested ones too, that is read or written whole in a buffer whose layout
+/// needs a type of its own.
+pub const MAX_COPIED_MEMBERS: usize = 1 << 16;

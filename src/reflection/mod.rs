@@ -8,7 +8,7 @@ use naga::ShaderStage;
 
 pub use resources::{Access, Resource, ResourceKind, Role, Slot};
 pub use split_sampler::SplitSampler;
-pub use stage::{Immediates, StageReflection, Varying, WorkgroupVariable};
+pub use stage::{Immediates, StageReflection, Varying, VulkanRequirements, WorkgroupVariable};
 
 use crate::passes::{
     clip_distances::Link,

@@ -1,5 +1,7 @@
 //! One compiled stage.
 
+use std::collections::BTreeSet;
+
 use naga::{AddressSpace, Binding, BuiltIn, Module, ShaderStage, valid::ModuleInfo};
 
 use super::Resource;
@@ -39,6 +41,22 @@ pub struct StageReflection {
     pub workgroup_memory: Vec<WorkgroupVariable>,
     /// The version of MSL or SPIR-V that it is written in.
     pub language_version: Option<(u8, u8)>,
+    /// In SPIR-V, what the device must be created with.
+    pub vulkan: Option<VulkanRequirements>,
+}
+
+/// What SPIR-V needs of a device, beyond the first Vulkan that takes its version: 1.0 for SPIR-V
+/// 1.0, 1.1 up to SPIR-V 1.4, 1.2 for SPIR-V 1.5 and 1.3 for SPIR-V 1.6.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[non_exhaustive]
+pub struct VulkanRequirements {
+    /// Members of the `VkPhysicalDevice*Features` structs, such as `shaderClipDistance`.
+    pub features: BTreeSet<&'static str>,
+    /// Device extensions, without those that they depend on.
+    pub extensions: BTreeSet<&'static str>,
+    /// The `VK_SUBGROUP_FEATURE_*` bits that the device must report.
+    pub subgroup_operations: BTreeSet<&'static str>,
 }
 
 /// An input or output of a compiled stage.
@@ -100,6 +118,7 @@ impl StageReflection {
             workgroup_size: entry_point.stage.compute_like().then_some(entry_point.workgroup_size),
             workgroup_memory: Vec::new(),
             language_version: None,
+            vulkan: None,
         };
         if is_wrappable(entry_point.stage) {
             let Interface { inputs, outputs, .. } = Interface::of(module, entry_point)?;

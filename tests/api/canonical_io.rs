@@ -101,7 +101,7 @@ fn other_stages_stay_unwrapped_and_are_still_guarded() {
     let module = pipeline.to_naga().unwrap().stage.code;
     assert!(module.functions.is_empty());
     assert!(wgsl(&module).contains("payload[min(id.x, 3u)]"));
-    pipeline.to_spirv(&SpirvTarget { version: (1, 4), ..SpirvTarget::default() }).unwrap();
+    pipeline.to_spirv(&SpirvTarget::default()).unwrap();
 }
 
 #[test]

@@ -12,7 +12,7 @@ pub fn parse(source: &str) -> Module {
 }
 
 pub fn version(minor: u8) -> SpirvTarget {
-    SpirvTarget { version: (1, minor), ..SpirvTarget::default() }
+    SpirvTarget { version: Some((1, minor)), ..SpirvTarget::default() }
 }
 
 /// The module's only entry point, compiled and found valid.

@@ -8,7 +8,7 @@ use std::ops::Range;
 use rspirv::{
     binary::Assemble,
     dr,
-    spirv::{Capability, Op, Word},
+    spirv::{Capability, Op, StorageClass, Word},
 };
 
 use crate::{Error, ErrorKind, Result};
@@ -37,11 +37,39 @@ pub(super) fn declarations(module: &[Word]) -> impl Iterator<Item = Instruction<
     .take_while(|each| each.op != Op::Function)
 }
 
+impl Instruction<'_> {
+    /// For a type made of others: its id, and theirs.
+    pub(super) fn type_and_parts(&self) -> Option<(Word, &[Word])> {
+        let parts = match self.op {
+            Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => {
+                self.words.get(1..2)
+            }
+            Op::TypeStruct => self.words.get(1..),
+            Op::TypePointer => self.words.get(2..),
+            _ => None,
+        };
+        self.words.first().copied().zip(parts)
+    }
+
+    /// For a variable: its pointer type and its storage class.
+    pub(super) fn variable(&self) -> Option<(Word, StorageClass)> {
+        match (self.op, self.words) {
+            (Op::Variable, &[ty, _, class, ..]) => Some((ty, StorageClass::from_u32(class)?)),
+            _ => None,
+        }
+    }
+}
+
 /// The capabilities that the module declares.
 pub(super) fn capabilities(module: &[Word]) -> impl Iterator<Item = Capability> {
     declarations(module)
         .take_while(|each| each.op == Op::Capability)
         .filter_map(|each| Capability::from_u32(*each.words.first()?))
+}
+
+/// Whether the module declares `capability`.
+pub(super) fn has_capability(module: &[Word], capability: Capability) -> bool {
+    capabilities(module).any(|each| each == capability)
 }
 
 /// The extensions that the module declares.
@@ -57,7 +85,7 @@ pub(super) fn extensions(module: &[Word]) -> impl Iterator<Item = String> {
 
 /// Declares `capability`, unless the module does.
 pub(super) fn require_capability(module: &mut Vec<Word>, capability: Capability) {
-    if !capabilities(module).any(|each| each == capability) {
+    if !has_capability(module, capability) {
         insert_after_capabilities(module, Op::Capability, capability.into());
     }
 }

@@ -2,6 +2,9 @@
 
 mod binary;
 mod fixes;
+mod requirements;
+mod unsupported;
+mod version;
 
 use std::collections::BTreeMap;
 
@@ -18,10 +21,11 @@ use crate::{
 };
 
 /// How to write SPIR-V.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SpirvTarget {
-    /// The version of SPIR-V. The default, 1.3, is that of Vulkan 1.1.
-    pub version: (u8, u8),
+    /// The version of SPIR-V. By default 1.3, that of Vulkan 1.1, or 1.4 if the shader needs that.
+    /// The reflection tells which.
+    pub version: Option<(u8, u8)>,
     /// The descriptor set and binding for each `@group` and `@binding`. Without a map they are the
     /// same. With one, each of the shader's own resources must be in it.
     pub bindings: Option<BTreeMap<ResourceBinding, ResourceBinding>>,
@@ -36,19 +40,6 @@ pub struct SpirvTarget {
     pub checks: WriterChecks,
 }
 
-impl Default for SpirvTarget {
-    fn default() -> Self {
-        Self {
-            version: (1, 3),
-            bindings: None,
-            flip_y: false,
-            debug_names: false,
-            native_f16_varyings: false,
-            checks: WriterChecks::default(),
-        }
-    }
-}
-
 impl Backend for SpirvTarget {
     type Code = Vec<u32>;
 
@@ -61,8 +52,13 @@ impl Backend for SpirvTarget {
         }
     }
 
-    fn prepare(&self, _: &mut Module) -> Result<()> {
-        Ok(())
+    fn prepare(&self, module: &mut Module) -> Result<()> {
+        unsupported::check(module)?;
+        let version = version::choose(module, self.version)?;
+        super::fixes::for_spirv_writer(module)?;
+        fixes::barriers::order_some_memory(module);
+        fixes::buffer_arrays::separate_elements(module)?;
+        fixes::explicit_layout::separate_types(module, version)
     }
 
     fn write(
@@ -71,11 +67,13 @@ impl Backend for SpirvTarget {
         info: &ModuleInfo,
         stage: &mut StageReflection,
     ) -> Result<Vec<u32>> {
+        let version = version::choose(&module, self.version)?;
         let mut flags = spv::WriterFlags::empty();
         flags.set(spv::WriterFlags::ADJUST_COORDINATE_SPACE, self.flip_y);
         flags.set(spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS, self.debug_names);
         let options = spv::Options {
-            lang_version: self.version,
+            lang_version: version,
+            capabilities: Some(requirements::allowed_capabilities()),
             flags,
             fake_missing_bindings: false,
             binding_map: self.assign_descriptors(stage)?,
@@ -91,12 +89,20 @@ impl Backend for SpirvTarget {
         };
         let entry_point =
             spv::PipelineOptions { shader_stage: stage.stage, entry_point: stage.name.clone() };
-        stage.language_version = Some(self.version);
+        stage.language_version = Some(version);
         let mut words = spv::write_vec(&module, info, &options, Some(&entry_point))
             .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))?;
 
         fixes::sample_mask::make_array(&mut words, stage)?;
+        fixes::image_queries::mend(&mut words, &module)?;
+        fixes::explicit_layout::strip(&mut words, &module, version);
+        fixes::buffer_arrays::decorate_blocks(&mut words, stage)?;
         fixes::draw_parameters::declare(&mut words, stage);
+        fixes::formatless_reads::declare(&mut words, &module);
+        fixes::descriptor_indexing::declare(&mut words, &module, info, stage);
+        fixes::narrow_interfaces::declare(&mut words);
+        fixes::device_scope::declare(&mut words, &module);
+        stage.vulkan = Some(requirements::of(&words, &module, info, version));
         Ok(words)
     }
 }

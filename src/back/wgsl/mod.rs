@@ -1,6 +1,17 @@
 //! WGSL.
 
+mod attributes;
+mod constant_operands;
+
+mod enables;
+mod missing_operations;
+mod names;
 mod nesting;
+mod non_finite;
+mod padding;
+mod plain_barriers;
+mod result_structs;
+mod unsupported;
 
 use naga::{
     Module,
@@ -8,9 +19,9 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, PointSize, Traits};
+use super::{Backend, Lengths, PointSize, Traits, fixes};
 use crate::{
-    Error, ErrorKind, Result, passes::inverse::expand_inverse, reflection::StageReflection,
+    Error, ErrorKind, Result, ir, passes::inverse::expand_inverse, reflection::StageReflection,
 };
 
 pub(crate) struct WgslTarget;
@@ -28,14 +39,38 @@ impl Backend for WgslTarget {
     }
 
     fn prepare(&self, module: &mut Module) -> Result<()> {
+        unsupported::check(module)?;
+        fixes::fall_through::lower(module);
+        fixes::final_return::add(module);
+        plain_barriers::spell_out(module);
         expand_inverse(module);
+        missing_operations::lower(module);
+        result_structs::declare(module);
+        let made_at_run_time = non_finite::make_at_run_time(module);
+        let padded = padding::pad_buffers(module)?;
+        if made_at_run_time || padded {
+            // The writer would still declare the constants and types that were replaced.
+            *module = ir::extract(module, &module.entry_points[0]);
+        }
+
+        // These look at the code as it will be written.
+        constant_operands::bind_with_let(module);
+        nesting::limit(module)?;
+        enables::declare_types(module);
+        names::settle_stage_variables(module);
         Ok(())
     }
 
-    fn write(&self, module: Module, info: &ModuleInfo, _: &mut StageReflection) -> Result<String> {
-        let code = wgsl::write_string(&module, info, wgsl::WriterFlags::empty())
+    fn write(
+        &self,
+        module: Module,
+        info: &ModuleInfo,
+        stage: &mut StageReflection,
+    ) -> Result<String> {
+        let mut code = wgsl::write_string(&module, info, wgsl::WriterFlags::empty())
             .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))?;
-        nesting::check(&code)?;
+        stage.entry_point = names::entry_point(&module);
+        attributes::restore(&mut code, &module, &stage.entry_point);
         Ok(code)
     }
 }

@@ -3,7 +3,6 @@
 //! Each file says what the fault is, and leaves alone a module that does not have it. Each has a
 //! test that stock naga still fails, so an upgrade tells which can go.
 
-mod final_return;
 mod half_parts;
 mod level_zero;
 mod negative_layer;
@@ -15,9 +14,12 @@ mod taken_names;
 mod temporaries;
 mod whole_buffers;
 
-use naga::{Expression, Function, Module, valid::ModuleInfo};
+use naga::{Expression, Module, valid::ModuleInfo};
 
-use crate::ir::{self, Rules};
+use crate::{
+    back::fixes::final_return,
+    ir::{self, Rules, functions_mut},
+};
 
 /// The fixes that leave the module valid.
 pub(super) fn before_validation(module: &mut Module) {
@@ -46,14 +48,5 @@ fn rewrite_where(
     rules: &mut impl Rules,
     applies: impl Fn(&Expression) -> bool,
 ) {
-    let affected = ir::functions(module)
-        .filter(|(_, function)| function.expressions.fetch_if(&applies).is_some());
-    for id in affected.map(|(id, _)| id).collect::<Vec<_>>() {
-        ir::rewrite(module, id, rules);
-    }
-}
-
-fn functions_mut(module: &mut Module) -> impl Iterator<Item = &mut Function> {
-    let ordinary = module.functions.iter_mut().map(|(_, function)| function);
-    ordinary.chain(module.entry_points.iter_mut().map(|entry| &mut entry.function))
+    ir::rewrite_where(module, |_, each| each.expressions.fetch_if(&applies).is_some(), rules);
 }

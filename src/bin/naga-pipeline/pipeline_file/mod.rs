@@ -95,9 +95,7 @@ fn settings(file: schema::File) -> Result<Settings> {
     };
     settings.msl.version = file.msl.version.as_ref().map(version).transpose()?;
     settings.msl.sizes_slot = file.msl.sizes_slot;
-    if let Some(text) = &file.spirv.version {
-        settings.spirv.version = version(text)?;
-    }
+    settings.spirv.version = file.spirv.version.as_ref().map(version).transpose()?;
     settings.spirv.flip_y = file.spirv.flip_y;
     settings.spirv.debug_names = file.spirv.debug_names;
     add_bindings(&mut settings, &file.bindings)?;

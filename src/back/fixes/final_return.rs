@@ -1,11 +1,11 @@
 //! naga takes `discard`, and a loop with no `break`, as the end of a function. In MSL they are
 //! not: a discarded lane runs on as a helper, and naga's own loop bound breaks. Running off the
-//! end is undefined, so Metal's compiler may drop the discard or the bound.
+//! end is undefined, so Metal's compiler may drop the discard or the bound. WGSL refuses a
+//! function that ends in `discard`.
 
 use naga::{Expression, Function, Module, Span, Statement};
 
-use super::functions_mut;
-use crate::ir::walk;
+use crate::ir::{functions_mut, walk};
 
 /// Ends such a function with a `return`.
 ///
@@ -13,7 +13,7 @@ use crate::ir::walk;
 /// fn f() -> f32 { discard; }                  // before
 /// fn f() -> f32 { discard; return f32(); }    // after
 /// ```
-pub(super) fn add(module: &mut Module) {
+pub(in crate::back) fn add(module: &mut Module) {
     for function in functions_mut(module) {
         if let Some(result) = &function.result
             && may_run_off_its_end(function)

@@ -1,0 +1,19 @@
+//! Faults of naga's writers that are avoided in the IR, and for more than one target.
+
+pub(super) mod fall_through;
+pub(super) mod final_return;
+mod frexp;
+mod integer_conversions;
+mod pointer_arguments;
+
+use naga::Module;
+
+use crate::Result;
+
+/// Rewrites what naga's SPIR-V writer gets wrong, as far as every other writer takes the result.
+pub(super) fn for_spirv_writer(module: &mut Module) -> Result<()> {
+    fall_through::lower_after_shared_cases(module);
+    frexp::use_32_bit_exponents(module);
+    integer_conversions::widen_before_changing_sign(module);
+    pointer_arguments::pass_whole_variables(module)
+}

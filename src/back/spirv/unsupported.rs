@@ -1,0 +1,131 @@
+//! What Vulkan does not take or naga's writer cannot write, though the validator lets it through.
+
+use naga::{
+    AddressSpace, Binding, Expression, GlobalVariable, Interpolation, MathFunction,
+    MemoryDecorations, Module, Scalar, ShaderStage, Statement, TypeInner, VectorSize,
+};
+
+use crate::{
+    Error, ErrorKind, Place, Result,
+    ir::{self, TypeCache, types, walk},
+    passes::entry_point_io::Interface,
+};
+
+/// Refuses the first such thing, at its place in the source.
+pub(super) fn check(module: &Module) -> Result<()> {
+    check_variables(module)?;
+    check_operations(module)?;
+    if has_type(module, |ty| ty.scalar() == Some(Scalar::F64)) {
+        check_varyings(module)?;
+    }
+    if has_type(module, |ty| matches!(ty, TypeInner::BindingArray { .. })) {
+        check_image_atomics(module)?;
+    }
+    Ok(())
+}
+
+fn has_type(module: &Module, is_wanted: impl Fn(&TypeInner) -> bool) -> bool {
+    module.types.iter().any(|(_, ty)| is_wanted(&ty.inner))
+}
+
+fn refuse(what: &str, place: impl Into<Place>, way_out: &str) -> Result<()> {
+    Err(Error::new(ErrorKind::Unsupported, format!("{what} cannot be written as SPIR-V"))
+        .label(place, "here")
+        .note(way_out))
+}
+
+fn check_variables(module: &Module) -> Result<()> {
+    for (handle, variable) in module.global_variables.iter() {
+        let span = module.global_variables.get_span(handle);
+        if module.types[variable.ty].inner.is_external_image() {
+            return refuse("`texture_external`", span, "bind its planes as `texture_2d<f32>`");
+        }
+        if is_uniform_array_with_short_columns(module, variable) {
+            let what = "a matrix of two rows in a binding array of uniform buffers";
+            return refuse(
+                what,
+                span,
+                "make them storage buffers, or store the columns as vectors",
+            );
+        }
+        if variable.memory_decorations != MemoryDecorations::empty()
+            && has_type(module, |ty| matches!(ty, TypeInner::CooperativeMatrix { .. }))
+        {
+            let what = "a `@coherent` or `@volatile` buffer beside cooperative matrices";
+            return refuse(what, span, "their memory model has neither attribute: use atomics");
+        }
+    }
+    Ok(())
+}
+
+fn is_uniform_array_with_short_columns(module: &Module, variable: &GlobalVariable) -> bool {
+    variable.space == AddressSpace::Uniform
+        && matches!(module.types[variable.ty].inner, TypeInner::BindingArray { .. })
+        && (module.types.iter().zip(types::contained(module, [variable.ty]))).any(
+            |((_, ty), inside)| {
+                inside && matches!(ty.inner, TypeInner::Matrix { rows: VectorSize::Bi, .. })
+            },
+        )
+}
+
+/// Vulkan has these for 32 bits only.
+fn check_operations(module: &Module) -> Result<()> {
+    use MathFunction as M;
+    if !types::has_unusual_widths(module) {
+        return Ok(());
+    }
+    for (_, function) in ir::functions(module) {
+        let mut types = TypeCache::default();
+        for (value, expression) in function.expressions.iter() {
+            let what = match expression {
+                Expression::Derivative { .. } => "derivative",
+                Expression::Math {
+                    fun:
+                        M::CountLeadingZeros
+                        | M::CountOneBits
+                        | M::CountTrailingZeros
+                        | M::ExtractBits
+                        | M::FirstLeadingBit
+                        | M::FirstTrailingBit
+                        | M::InsertBits
+                        | M::ReverseBits,
+                    ..
+                } => "bit function",
+                _ => continue,
+            };
+            let scalar = types.inner(module, function, value).and_then(TypeInner::scalar);
+            if let Some(Scalar { width: width @ (2 | 8), .. }) = scalar {
+                let what = format!("a {}-bit {what}", width * 8);
+                return refuse(&what, function.expressions.get_span(value), "work in 32 bits");
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check_varyings(module: &Module) -> Result<()> {
+    let entry_point = &module.entry_points[0];
+    if entry_point.stage != ShaderStage::Fragment {
+        return Ok(());
+    }
+    for leaf in Interface::of(module, entry_point)?.inputs {
+        if let Binding::Location { interpolation, .. } = leaf.binding
+            && leaf.ty.scalar == Scalar::F64
+            && matches!(interpolation, Some(Interpolation::Perspective | Interpolation::Linear))
+        {
+            return refuse("an interpolated `f64`", leaf.place(), "make it flat, or an `f32`");
+        }
+    }
+    Ok(())
+}
+
+fn check_image_atomics(module: &Module) -> Result<()> {
+    let on_element = walk::find_statement(module, |function, statement| {
+        matches!(*statement, Statement::ImageAtomic { image, .. }
+            if !matches!(function.expressions[image], Expression::GlobalVariable(_)))
+    });
+    on_element.map_or(Ok(()), |span| {
+        let what = "an atomic on a texture of a binding array";
+        refuse(what, span, "give the texture a binding of its own")
+    })
+}

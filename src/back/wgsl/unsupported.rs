@@ -1,0 +1,98 @@
+//! What WGSL cannot say, or naga's writer cannot write.
+
+use naga::{
+    Binding, Block, BuiltIn, ImageClass, ImageDimension, Module, Span, Statement, TypeInner,
+    common::wgsl::TryToWgsl,
+};
+
+use crate::{
+    Error, ErrorKind, Result,
+    ir::{self, walk},
+    passes::entry_point_io::{Interface, builtin_name, is_wrappable},
+};
+
+/// Refuses the first such thing, at its place in the source.
+pub(super) fn check(module: &Module) -> Result<()> {
+    check_builtins(module)?;
+    check_textures(module)?;
+    for (_, function) in ir::functions(module) {
+        let nested = walk::statements(&function.body).flat_map(walk::blocks);
+        std::iter::once(&function.body).chain(nested).try_for_each(check_barriers)?;
+    }
+    let is_query = |ty| matches!(module.types[ty].inner, TypeInner::RayQuery { .. });
+    let mut variables = ir::functions(module).flat_map(|(_, function)| {
+        let locals = &function.local_variables;
+        locals.iter().map(|(handle, variable)| (variable.ty, locals.get_span(handle)))
+    });
+    match variables.find(|&(ty, _)| is_query(ty)) {
+        Some((_, span)) => Err(refusal("a ray query", span, "compile it to SPIR-V or MSL")),
+        None => Ok(()),
+    }
+}
+
+fn check_builtins(module: &Module) -> Result<()> {
+    let entry_point = &module.entry_points[0];
+    if !is_wrappable(entry_point.stage) {
+        return Ok(());
+    }
+    let Interface { inputs, outputs, .. } = Interface::of(module, entry_point)?;
+    for leaf in inputs.iter().chain(&outputs) {
+        let Binding::BuiltIn(builtin) = leaf.binding else { continue };
+        let way_out = match builtin {
+            _ if builtin.try_to_wgsl().is_some() => continue,
+            BuiltIn::PointSize => {
+                "WebGPU's points are one pixel: remove the output, or give the pipeline a topology \
+                 other than `point-list`"
+            }
+            BuiltIn::PointCoord => "WebGPU's points are one pixel: draw quads instead",
+            BuiltIn::CullDistance => "have the pipeline emulate clip and cull distances",
+            _ => "pass the value in a uniform or in the immediates",
+        };
+        let message = format!("WGSL has no builtin `{}`", builtin_name(builtin));
+        return Err(Error::new(ErrorKind::Unsupported, message)
+            .label(leaf.place(), "declared here")
+            .note(way_out));
+    }
+    Ok(())
+}
+
+fn check_textures(module: &Module) -> Result<()> {
+    for (handle, variable) in module.global_variables.iter() {
+        let ty = match module.types[variable.ty].inner {
+            TypeInner::BindingArray { base, .. } => base,
+            _ => variable.ty,
+        };
+        let TypeInner::Image { dim, arrayed, class } = module.types[ty].inner else { continue };
+        let what = match (dim, class) {
+            _ if arrayed && class.is_multisampled() => "an array of multisampled layers",
+            (ImageDimension::D1, _) if arrayed => "an array of 1D layers",
+            (ImageDimension::D1 | ImageDimension::D3, ImageClass::Depth { .. }) => {
+                "a 1D or 3D depth texture"
+            }
+            (ImageDimension::Cube, ImageClass::Storage { .. }) => "a cube as a storage texture",
+            _ => continue,
+        };
+        let span = module.global_variables.get_span(handle);
+        return Err(refusal(what, span, "use a 2D texture, or an array of those"));
+    }
+    Ok(())
+}
+
+/// The writer makes every barrier wait for the whole workgroup, which is only sure to be allowed
+/// beside one that does.
+fn check_barriers(block: &Block) -> Result<()> {
+    let waits = block.iter().any(|each| matches!(each, Statement::ControlBarrier(_)));
+    match block.span_iter().find(|(each, _)| matches!(each, Statement::MemoryBarrier(_))) {
+        Some((_, &span)) if !waits => {
+            let way_out = "put a `barrier()` beside it, or use atomics";
+            Err(refusal("a memory barrier that does not wait", span, way_out))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn refusal(what: &str, span: Span, way_out: &str) -> Error {
+    Error::new(ErrorKind::Unsupported, format!("{what} cannot be written as WGSL"))
+        .label(span, "here")
+        .note(way_out)
+}
