@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use naga::{
-    Function, Module, TypeInner,
+    Expression, Function, Module, TypeInner,
     proc::{ResolveContext, ResolveError, TypeResolution},
 };
 
@@ -16,6 +16,8 @@ use super::Value;
 #[derive(Debug, Default)]
 pub struct TypeCache {
     known: Vec<Option<TypeResolution>>,
+    /// Expressions whose operands are being typed. A chain can be as long as the function.
+    waiting: Vec<Value>,
 }
 
 impl TypeCache {
@@ -26,14 +28,27 @@ impl TypeCache {
         function: &Function,
         value: Value,
     ) -> Option<&TypeResolution> {
-        self.known.resize(function.expressions.len(), None);
+        if self.known.len() <= value.index() {
+            self.known.resize_with(function.expressions.len(), || None);
+        }
         let context =
             ResolveContext::with_locals(module, &function.local_variables, &function.arguments);
 
-        // A chain of operands can be as long as the function, so it waits on the heap.
-        let mut waiting = Vec::new();
+        let waiting = &mut self.waiting;
+        waiting.clear();
         let mut next = self.known.get(value.index())?.is_none().then_some(value);
         while let Some(current) = next {
+            // The usual chains are followed without the cost of a failed attempt at each link.
+            if let Expression::Access { base: first, .. }
+            | Expression::AccessIndex { base: first, .. }
+            | Expression::Load { pointer: first } = function.expressions[current]
+                && first < current
+                && self.known[first.index()].is_none()
+            {
+                waiting.push(current);
+                next = Some(first);
+                continue;
+            }
             let missing = Cell::new(None);
             let resolved = context.resolve(&function.expressions[current], |operand| {
                 self.known.get(operand.index()).and_then(Option::as_ref).ok_or_else(|| {

@@ -47,7 +47,7 @@ pub fn lower_array_lengths(module: &mut Module, sizes: &Declared) -> Result<()> 
                 require_size(module, function, array, sizes)?;
                 changes = true;
             } else if let Some((base, 1..)) = constant_index(module, function, expression) {
-                changes |= is_in_buffer(module, function, base)
+                changes |= is_open_ended(module, function, base)
                     && types
                         .inner(module, function, base)
                         .is_some_and(|ty| is_runtime_array(module, ty));
@@ -143,9 +143,11 @@ fn constant_index(
     }
 }
 
-fn is_in_buffer(module: &Module, function: &Function, pointer: Value) -> bool {
-    ir::root_global(function, pointer)
-        .is_some_and(|global| module.global_variables[global].binding.is_some())
+/// A quick test, which spares most accesses from being typed.
+fn is_open_ended(module: &Module, function: &Function, pointer: Value) -> bool {
+    ir::root_global(function, pointer).is_some_and(|global| {
+        types::runtime_array(module, module.global_variables[global].ty).is_some()
+    })
 }
 
 fn is_runtime_array(module: &Module, pointer: &TypeInner) -> bool {

@@ -3,10 +3,10 @@
 //! Each statement is visited once. A variable that a loop changes is unknown when a turn starts,
 //! and regains a range from the loop's own conditions, so there is no fixed point to iterate to.
 
-use naga::{Expression, FastHashMap, Function, Handle, Literal, Module, Statement, TypeInner};
+use naga::{Expression, Function, Literal, Module, Statement, TypeInner};
 
 use super::{
-    arguments::Known,
+    arguments::{Calls, Known},
     facts::{Facts, Mark, Symbol, Term},
     interval::{Integer, Interval},
     values::Values,
@@ -25,34 +25,34 @@ pub(super) struct Index {
 }
 
 /// What was learnt about a function.
+#[derive(Default)]
 pub(super) struct Findings {
-    /// By `Access` expression.
-    pub(super) indices: FastHashMap<Value, Index>,
-    /// Each call, with what is known of its arguments.
-    pub(super) calls: Vec<(Handle<Function>, Vec<Known>)>,
+    /// By `Access` expression, in order.
+    pub(super) indices: Vec<(Value, Index)>,
     pub(super) types: TypeCache,
 }
 
-/// Analyses `function`. `escaping` is from [`variables::escaping`].
+/// Analyses `function`, given what its callers pass, and adds what it passes itself to `calls`.
+///
+/// `escaping` is from [`variables::escaping`].
 pub(super) fn analyze(
     module: &Module,
     function: &Function,
     escaping: &[bool],
     arguments: &[Known],
+    calls: &mut Calls,
 ) -> Findings {
     let mut facts = Facts::new(function.local_variables.len());
-    let values = Values {
-        module,
-        function,
-        arguments: arguments.iter().map(|known| known.to_symbol(&mut facts)).collect(),
-        facts,
-        types: TypeCache::default(),
-        symbols: vec![None; function.expressions.len()],
+    let arguments = arguments.iter().map(|known| known.to_symbol(&mut facts)).collect();
+    let mut analysis = Analysis {
+        values: Values::new(module, function, facts, arguments),
+        indices: Vec::new(),
+        calls,
     };
-    let mut analysis = Analysis { values, indices: FastHashMap::default(), calls: Vec::new() };
     analysis.initialize_variables(escaping);
     analysis.block(&function.body);
-    Findings { indices: analysis.indices, calls: analysis.calls, types: analysis.values.types }
+    analysis.indices.sort_unstable_by_key(|&(access, _)| access);
+    Findings { indices: analysis.indices, types: analysis.values.types }
 }
 
 /// Whether control reaches the end of a block.
@@ -82,8 +82,8 @@ struct Counter {
 
 struct Analysis<'a> {
     values: Values<'a>,
-    indices: FastHashMap<Value, Index>,
-    calls: Vec<(Handle<Function>, Vec<Known>)>,
+    indices: Vec<(Value, Index)>,
+    calls: &'a mut Calls,
 }
 
 impl Analysis<'_> {
@@ -99,7 +99,7 @@ impl Analysis<'_> {
                 && !escaping[local.index()]
                 && let Some(zero) = Literal::zero(scalar).and_then(|zero| self.values.literal(zero))
             {
-                let value = variable.init.map_or(zero, |init| self.values.symbol(init));
+                let value = variable.init.map_or(zero, |init| self.values.evaluate(init));
                 self.facts().assign(local.index(), value);
             }
         }
@@ -122,17 +122,15 @@ impl Analysis<'_> {
                 if let Some(local) = variables::local(self.values.function, pointer)
                     && self.facts().variable(local.index()).is_some()
                 {
-                    let value = self.values.symbol(value);
+                    let value = self.values.evaluate(value);
                     self.facts().assign(local.index(), value);
                 }
             }
             Statement::Call { function, ref arguments, .. } => {
-                let known = arguments.iter().map(|&argument| {
-                    let symbol = self.values.symbol(argument);
+                self.calls.add(function, |position| {
+                    let symbol = self.values.evaluate(arguments[position]);
                     Known::of(&self.values.facts, symbol)
                 });
-                let known = known.collect();
-                self.calls.push((function, known));
             }
             Statement::Block(ref block) => return self.block(block),
             Statement::If { condition, ref accept, ref reject } => {
@@ -162,17 +160,26 @@ impl Analysis<'_> {
     }
 
     fn emit(&mut self, value: Value) {
-        self.values.evaluate(value);
-        if let Expression::Access { base, index } = self.values.function.expressions[value] {
-            let (base, index) = (self.values.symbol(base), self.values.symbol(index));
-            let facts = &self.values.facts;
-            let (range, is_below_length) = (facts.range(index), facts.is_below_length(index, base));
-            self.indices.insert(value, Index { base, index, range, is_below_length });
+        let function = self.values.function;
+        match function.expressions[value] {
+            Expression::Load { pointer } => {
+                if let Some(local) = variables::local(function, pointer) {
+                    self.values.note_load(value, local.index());
+                }
+            }
+            Expression::Access { base, index } => {
+                let (base, index) = (self.values.evaluate(base), self.values.evaluate(index));
+                let facts = &self.values.facts;
+                let (range, is_below_length) =
+                    (facts.range(index), facts.is_below_length(index, base));
+                self.indices.push((value, Index { base, index, range, is_below_length }));
+            }
+            _ => {}
         }
     }
 
     fn branch(&mut self, condition: Value, accept: &[Statement], reject: &[Statement]) -> Flow {
-        let condition = self.values.symbol(condition);
+        let condition = self.values.evaluate(condition);
         let mark = self.facts().mark();
         self.facts().assume(condition, true);
         let accept_flow = self.block(accept);

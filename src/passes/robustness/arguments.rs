@@ -1,11 +1,73 @@
 //! What is known about a function's arguments, from all its callers or from the workgroup size.
 
-use naga::{Binding, BuiltIn, EntryPoint, Handle, Module, Type, TypeInner};
+use naga::{Binding, BuiltIn, EntryPoint, Function, Handle, Module, Type, TypeInner};
 
 use super::{
     facts::{Facts, Symbol, Term},
     interval::{Integer, Interval},
 };
+
+/// What the calls that were analysed so far pass to each function whose indices may depend on it.
+pub(super) struct Calls {
+    by_function: Vec<Parameters>,
+}
+
+/// For each parameter that may matter, its position, and what it is if there has been a call.
+type Parameters = Vec<(usize, Option<Known>)>;
+
+impl Calls {
+    pub(super) fn new(module: &Module) -> Self {
+        Self { by_function: vec![Vec::new(); module.functions.len()] }
+    }
+
+    /// From now on, calls of `function` are noted. Each of its callers must then be analysed.
+    pub(super) fn watch(&mut self, module: &Module, function: Handle<Function>) {
+        let may_hold_integers = |ty: Handle<Type>| match module.types[ty].inner {
+            TypeInner::Scalar(scalar) | TypeInner::Vector { scalar, .. } => {
+                Integer::of(scalar).is_some()
+            }
+            // Where a compute stage takes its builtins as a struct.
+            TypeInner::Struct { .. } => {
+                module.entry_points.iter().any(|each| each.stage.compute_like())
+            }
+            _ => false,
+        };
+        let parameters = module.functions[function].arguments.iter().enumerate();
+        self.by_function[function.index()] = parameters
+            .filter(|(_, each)| may_hold_integers(each.ty))
+            .map(|(position, _)| (position, None))
+            .collect();
+    }
+
+    pub(super) fn is_watched(&self, function: Handle<Function>) -> bool {
+        !self.by_function[function.index()].is_empty()
+    }
+
+    /// Notes a call, whose argument at each position `argument` tells about.
+    pub(super) fn add(
+        &mut self,
+        function: Handle<Function>,
+        mut argument: impl FnMut(usize) -> Known,
+    ) {
+        for (position, known) in &mut self.by_function[function.index()] {
+            let now = argument(*position);
+            *known = Some(match known.take() {
+                Some(earlier) => earlier.union(now),
+                None => now,
+            });
+        }
+    }
+
+    /// What holds for the arguments of `function`, once all its callers are analysed.
+    pub(super) fn take(&mut self, function: Handle<Function>) -> Vec<Known> {
+        let mut arguments = Vec::new();
+        for (position, known) in std::mem::take(&mut self.by_function[function.index()]) {
+            arguments.resize(position, Known::Nothing);
+            arguments.push(known.unwrap_or_default());
+        }
+        arguments
+    }
+}
 
 /// What holds for a value at every call.
 #[derive(Clone, Debug, Default)]

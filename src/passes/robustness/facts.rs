@@ -60,15 +60,18 @@ pub(super) struct Facts {
 /// Parts of one condition that are looked into. It keeps the analysis linear.
 const CONDITION_BUDGET: usize = 32;
 
+/// Enough for most functions, so that the tables need not grow.
+const USUAL_SYMBOLS: usize = 28;
+
 impl Facts {
     pub(super) fn new(variable_count: usize) -> Self {
         Self {
-            terms: Vec::new(),
-            symbols: FastHashMap::default(),
-            ranges: Vec::new(),
+            terms: Vec::with_capacity(USUAL_SYMBOLS),
+            symbols: FastHashMap::with_capacity_and_hasher(USUAL_SYMBOLS, Default::default()),
+            ranges: Vec::with_capacity(USUAL_SYMBOLS),
             variables: vec![None; variable_count],
             below_length: FastHashSet::default(),
-            log: Vec::new(),
+            log: Vec::with_capacity(USUAL_SYMBOLS),
         }
     }
 
@@ -150,9 +153,9 @@ impl Facts {
     /// Learns what follows from `condition` being `outcome`, in every component if it is a vector.
     pub(super) fn assume(&mut self, condition: Symbol, outcome: bool) {
         use BinaryOperator as Op;
-        let mut waiting = vec![(condition, outcome)];
+        let (mut first, mut waiting) = (Some((condition, outcome)), Vec::new());
         for _ in 0..CONDITION_BUDGET {
-            let Some((condition, outcome)) = waiting.pop() else { return };
+            let Some((condition, outcome)) = first.take().or_else(|| waiting.pop()) else { return };
             match (self.term(condition), outcome) {
                 (&Term::Not(inner), _) => waiting.push((inner, !outcome)),
                 (&Term::All(inner), true) | (&Term::Any(inner), false) => {

@@ -1,10 +1,12 @@
 //! Rewriting a function with its planned guards.
 
-use naga::{CooperativeData, CooperativeSize, Expression, FastHashMap, Statement, TypeInner};
+use naga::{
+    CooperativeData, CooperativeSize, Expression, FastHashMap, Scalar, Statement, TypeInner,
+};
 
 use super::{
     cooperative,
-    plan::{Bound, Guard, Guards},
+    plan::{self, Bound, Guard, Guards},
     textures,
 };
 use crate::{
@@ -32,7 +34,12 @@ impl<'a> AddGuards<'a> {
             return clamped;
         }
         // A negative index converts to a large one, so one `min` bounds both ends.
-        let clamped = b.min(b.to_u32(index), self.last_index(b, guard.bound, base));
+        let index = if guard.is_u32 {
+            index
+        } else {
+            b.append(Expression::As { expr: index, target: Scalar::U32 })
+        };
+        let clamped = b.min(index, self.last_index(b, guard.bound, base));
         self.clamps.insert(guard, (clamped, b.scope()));
         clamped
     }
@@ -70,12 +77,12 @@ impl<'a> AddGuards<'a> {
 impl Rules for AddGuards<'_> {
     fn expression(&mut self, b: &Builder<'_>, original: Value, expression: Expression) -> Value {
         match expression {
-            Expression::Access { base, index } => match self.guards.get(&original) {
-                Some(&guard) => b.element(base, self.clamp(b, guard, base, index)),
+            Expression::Access { base, index } => match plan::find(self.guards, original) {
+                Some(guard) => b.element(base, self.clamp(b, guard, base, index)),
                 None => b.element(base, index),
             },
-            Expression::AccessIndex { base, index } => match self.guards.get(&original) {
-                Some(&guard) => b.element(base, self.clamp(b, guard, base, b.value(index))),
+            Expression::AccessIndex { base, index } => match plan::find(self.guards, original) {
+                Some(guard) => b.element(base, self.clamp(b, guard, base, b.value(index))),
                 None => b.field(base, index),
             },
             Expression::ImageLoad { image, coordinate, array_index, sample, level } => {

@@ -1,12 +1,13 @@
 //! Deciding which accesses need a guard, before anything is changed.
 
-use naga::{ArraySize, Expression, FastHashMap, Function, Module, Statement, TypeInner};
+use naga::{ArraySize, Expression, Function, Literal, Module, Scalar, Statement, TypeInner};
 
 use super::{
     Config,
     analysis::{self, Findings, Index},
-    arguments::Known,
+    arguments::{Calls, Known},
     facts::Symbol,
+    interval::{Integer, Interval},
     variables,
 };
 use crate::{
@@ -22,116 +23,161 @@ pub(super) enum Bound {
     Runtime(Option<Symbol>),
 }
 
-/// A clamp to add. Two with the same symbols can share one.
+/// A clamp to add. Two that are equal, and have a symbol for the index, can share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Guard {
     pub(super) index: Option<Symbol>,
+    pub(super) is_u32: bool,
     pub(super) bound: Bound,
 }
 
-/// The guards of one function, by `Access` or `AccessIndex` expression.
-pub(super) type Guards = FastHashMap<Value, Guard>;
+/// The guards of one function, by `Access` or `AccessIndex` expression, in order.
+pub(super) type Guards = Vec<(Value, Guard)>;
+
+/// What one look through a function finds.
+#[derive(Default)]
+struct Survey {
+    /// The accesses that the validator has not compared with their bound.
+    accesses: Vec<Value>,
+    has_dynamic_index: bool,
+    calls_watched_function: bool,
+    /// Texels and cooperative matrices, which are always guarded.
+    has_other_accesses: bool,
+}
 
 /// The functions that have to change, each with the guards for its indices.
 ///
 /// `module` is mutable only for the walker's sake.
 pub(super) fn plan(module: &mut Module, config: &Config<'_>) -> Result<Vec<(FunctionId, Guards)>> {
-    // Callers go first, so that what all of them pass is known when a function's turn comes.
-    let mut order: Vec<_> =
-        ir::functions(module).map(|(id, _)| id).zip(worth_analyzing(module)).collect();
-    order.reverse();
-    let mut passed: Vec<Option<Vec<Known>>> = vec![None; module.functions.len()];
     let open_ended: Vec<_> = (module.global_variables.iter())
         .map(|(_, global)| {
             matches!(module.types[global.ty].inner, TypeInner::BindingArray { .. })
                 || types::runtime_array(module, global.ty).is_some()
         })
         .collect();
+    let mut calls = Calls::new(module);
+    let mut surveys = Vec::with_capacity(module.functions.len() + module.entry_points.len());
+    for (id, function) in ir::functions(module) {
+        let survey = Survey::of(function, &open_ended, &calls);
+        if let (FunctionId::Ordinary(handle), true) = (id, survey.needs_analysis()) {
+            calls.watch(module, handle);
+        }
+        surveys.push((id, survey));
+    }
 
+    // Callers go first, so that what all of them pass is known when a function's turn comes.
     let mut plans = Vec::new();
-    for (id, worthwhile) in order {
-        let (indices, mut types) = if worthwhile {
+    for (id, survey) in surveys.into_iter().rev() {
+        let Findings { indices, mut types } = if survey.needs_analysis() {
             let arguments = match id {
-                FunctionId::Ordinary(handle) => passed[handle.index()].take().unwrap_or_default(),
+                FunctionId::Ordinary(handle) => calls.take(handle),
                 FunctionId::EntryPoint(index) => {
                     Known::of_entry_point(module, &module.entry_points[index])
                 }
             };
             let escaping = variables::escaping(id.get_mut(module));
-            let Findings { indices, calls, types } =
-                analysis::analyze(module, id.get(module), &escaping, &arguments);
-            for (callee, arguments) in calls {
-                let known = &mut passed[callee.index()];
-                *known = Some(match known.take() {
-                    Some(earlier) => {
-                        earlier.into_iter().zip(arguments).map(|(a, b)| a.union(b)).collect()
-                    }
-                    None => arguments,
-                });
-            }
-            (indices, types)
+            analysis::analyze(module, id.get(module), &escaping, &arguments, &mut calls)
         } else {
-            Default::default()
+            Findings::default()
         };
 
-        let function = id.get(module);
-        let mut guards = Guards::default();
-        for (access, expression) in function.expressions.iter() {
-            let (base, constant) = match *expression {
-                Expression::Access { base, .. } => (base, None),
-                // The validator has compared every other constant index with its bound.
-                Expression::AccessIndex { base, index }
-                    if ir::root_global(function, base)
-                        .is_some_and(|global| open_ended[global.index()]) =>
-                {
-                    (base, Some(index))
-                }
-                _ => continue,
-            };
-            if let Some(bound) = bound_of(module, function, &mut types, base, config)? {
-                guards.extend(
-                    guard(bound, constant, indices.get(&access)).map(|guard| (access, guard)),
-                );
-            }
+        let mut guards = Guards::new();
+        for access in survey.accesses {
+            let known = find(&indices, access);
+            let guard = guard(module, id.get(module), &mut types, access, known, config)?;
+            guards.extend(guard.map(|guard| (access, guard)));
         }
-        if !guards.is_empty() || has_other_accesses(function) {
+        if !guards.is_empty() || survey.has_other_accesses {
             plans.push((id, guards));
         }
     }
     Ok(plans)
 }
 
-/// For each function, whether it has a dynamic index, or passes arguments on toward one.
-fn worth_analyzing(module: &Module) -> Vec<bool> {
-    let mut worthwhile: Vec<bool> = Vec::new();
-    for (_, function) in ir::functions(module) {
-        let indexes = function
-            .expressions
-            .fetch_if(|each| matches!(each, Expression::Access { .. }))
-            .is_some();
-        let feeds_one = || {
-            walk::statements(&function.body).any(|statement| {
-                matches!(statement, Statement::Call { function, arguments, .. }
-                    if !arguments.is_empty() && worthwhile[function.index()])
-            })
-        };
-        worthwhile.push(indexes || feeds_one());
+/// What a list that is ordered by expression has for `value`.
+pub(super) fn find<T: Copy>(list: &[(Value, T)], value: Value) -> Option<T> {
+    list.binary_search_by_key(&value, |&(each, _)| each).ok().map(|position| list[position].1)
+}
+
+impl Survey {
+    fn of(function: &Function, open_ended: &[bool], calls: &Calls) -> Self {
+        let mut survey = Self::default();
+        for (value, expression) in function.expressions.iter() {
+            match *expression {
+                Expression::Access { .. } => {
+                    survey.has_dynamic_index = true;
+                    survey.accesses.push(value);
+                }
+                Expression::AccessIndex { base, index: 1.. }
+                    if ir::root_global(function, base)
+                        .is_some_and(|global| open_ended[global.index()]) =>
+                {
+                    survey.accesses.push(value);
+                }
+                Expression::ImageLoad { .. } | Expression::CooperativeLoad { .. } => {
+                    survey.has_other_accesses = true
+                }
+                _ => {}
+            }
+        }
+        for statement in walk::statements(&function.body) {
+            match *statement {
+                Statement::Call { function, .. } => {
+                    survey.calls_watched_function |= calls.is_watched(function)
+                }
+                Statement::ImageStore { .. }
+                | Statement::ImageAtomic { .. }
+                | Statement::CooperativeStore { .. } => {
+                    survey.has_other_accesses = true;
+                }
+                _ => {}
+            }
+        }
+        survey
     }
-    worthwhile
+
+    fn needs_analysis(&self) -> bool {
+        self.has_dynamic_index || self.calls_watched_function
+    }
 }
 
 /// `None` if the index is known to be in bounds.
-fn guard(bound: Bound, constant: Option<u32>, known: Option<&Index>) -> Option<Guard> {
-    // A bound buffer has room for one element.
-    let (surely_last, bound) = match bound {
-        Bound::Constant(last) => (last, bound),
-        Bound::Runtime(_) => (0, Bound::Runtime(known.map(|known| known.base))),
+fn guard(
+    module: &Module,
+    function: &Function,
+    types: &mut TypeCache,
+    access: Value,
+    known: Option<Index>,
+    config: &Config<'_>,
+) -> Result<Option<Guard>> {
+    let (base, index, range) = match function.expressions[access] {
+        Expression::Access { base, index } => {
+            (base, Some(index), known.and_then(|known| known.range))
+        }
+        Expression::AccessIndex { base, index } => {
+            (base, None, Interval::of_literal(Literal::U32(index)))
+        }
+        _ => return Ok(None),
     };
-    let is_safe = constant.is_some_and(|index| index <= surely_last)
-        || known.is_some_and(|known| {
-            known.is_below_length || known.range.is_some_and(|range| range.is_within(surely_last))
-        });
-    (!is_safe).then_some(Guard { index: known.map(|known| known.index), bound })
+    // A buffer is bound with room for one element, so 0 is always an index.
+    let (surely_last, bound) = match bound_of(module, function, types, base, config)? {
+        None => return Ok(None),
+        Some(bound @ Bound::Constant(last)) => (last, bound),
+        Some(Bound::Runtime(_)) => (0, Bound::Runtime(known.map(|known| known.base))),
+    };
+    if range.is_some_and(|range| range.is_within(surely_last))
+        || known.is_some_and(|known| known.is_below_length)
+    {
+        return Ok(None);
+    }
+    let is_u32 = match range {
+        Some(range) => range.ty == Integer::U32,
+        None => {
+            index.and_then(|index| types.inner(module, function, index))
+                == Some(&TypeInner::Scalar(Scalar::U32))
+        }
+    };
+    Ok(Some(Guard { index: known.map(|known| known.index), is_u32, bound }))
 }
 
 /// `None` for a struct, and for a variable that the caller has guarded.
@@ -179,20 +225,4 @@ fn bound_of(
         _ => return Ok(None),
     };
     Ok(Some(Bound::Constant(length - 1)))
-}
-
-/// Whether `function` reaches memory other than by an index: texels, or cooperative matrices.
-fn has_other_accesses(function: &Function) -> bool {
-    let loads = |each: &Expression| {
-        matches!(each, Expression::ImageLoad { .. } | Expression::CooperativeLoad { .. })
-    };
-    function.expressions.fetch_if(loads).is_some()
-        || walk::statements(&function.body).any(|each| {
-            matches!(
-                each,
-                Statement::ImageStore { .. }
-                    | Statement::ImageAtomic { .. }
-                    | Statement::CooperativeStore { .. }
-            )
-        })
 }

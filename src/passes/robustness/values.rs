@@ -1,4 +1,7 @@
-//! The symbol and range of one expression, from those of its operands.
+//! The symbol and range of an expression, from those of its operands.
+//!
+//! Most expressions have no bearing on any index, so each is looked at only when it is asked for.
+//! That is sound because values never change: only a load from a variable must be noted on the spot.
 
 use naga::{
     AddressSpace, BinaryOperator, Expression as E, Function, Literal, MathFunction, Module,
@@ -11,32 +14,40 @@ use super::{
 };
 use crate::ir::{self, TypeCache, Value};
 
+/// Expressions that one question may look into. It bounds both the time and the recursion.
+const BUDGET: u32 = 48;
+
 /// The symbols of one function's expressions.
 pub(super) struct Values<'a> {
     pub(super) module: &'a Module,
     pub(super) function: &'a Function,
     pub(super) facts: Facts,
     pub(super) types: TypeCache,
-    pub(super) arguments: Vec<Symbol>,
-    /// By expression. Most stay `None`: only what bears on an index is ever asked for.
-    pub(super) symbols: Vec<Option<Symbol>>,
+    arguments: Vec<Symbol>,
+    symbols: Vec<Option<Symbol>>,
+    budget: u32,
 }
 
-impl Values<'_> {
-    /// The symbol of an operand. One that was not evaluated, and needs to be, is opaque.
-    pub(super) fn symbol(&mut self, value: Value) -> Symbol {
-        if let Some(symbol) = self.symbols[value.index()] {
-            return symbol;
-        }
-        let symbol = match self.function.expressions[value] {
-            E::FunctionArgument(index) => self.arguments.get(index as usize).copied(),
-            E::GlobalVariable(global) => Some(self.facts.symbol(Term::Global(global), None)),
-            _ => ir::constant_scalar(self.module, self.function, value)
-                .and_then(|each| self.literal(each)),
-        };
-        let symbol = symbol.unwrap_or_else(|| self.facts.symbol(Term::Opaque, None));
-        self.symbols[value.index()] = Some(symbol);
-        symbol
+impl<'a> Values<'a> {
+    pub(super) fn new(
+        module: &'a Module,
+        function: &'a Function,
+        facts: Facts,
+        arguments: Vec<Symbol>,
+    ) -> Self {
+        let symbols = vec![None; function.expressions.len()];
+        Self { module, function, facts, types: TypeCache::default(), arguments, symbols, budget: 0 }
+    }
+
+    /// Notes that the load `value` gives what the variable holds now.
+    pub(super) fn note_load(&mut self, value: Value, variable: usize) {
+        self.symbols[value.index()] = self.facts.variable(variable);
+    }
+
+    /// The symbol of `value`, with its range narrowed by all that is known here.
+    pub(super) fn evaluate(&mut self, value: Value) -> Symbol {
+        self.budget = BUDGET;
+        self.symbol(value)
     }
 
     pub(super) fn literal(&mut self, literal: Literal) -> Option<Symbol> {
@@ -47,28 +58,58 @@ impl Values<'_> {
         Some(self.facts.symbol(term, None))
     }
 
+    fn symbol(&mut self, value: Value) -> Symbol {
+        let known = self.symbols[value.index()];
+        let expression = &self.function.expressions[value];
+        let is_settled = expression.needs_pre_emit() || matches!(expression, E::Load { .. });
+        let derived = match known {
+            Some(symbol) if is_settled => return symbol,
+            _ if self.budget == 0 && !expression.needs_pre_emit() => None,
+            _ => {
+                self.budget = self.budget.saturating_sub(1);
+                self.derive(value)
+            }
+        };
+        // A symbol stays what it first was, even if the budget then ran out before its operands.
+        let symbol = known.or(derived).unwrap_or_else(|| self.facts.symbol(Term::Opaque, None));
+        if let Some(range) = derived.and_then(|derived| self.facts.range(derived)) {
+            self.facts.narrow(symbol, range);
+        }
+        self.symbols[value.index()] = Some(symbol);
+        symbol
+    }
+
     fn range(&mut self, value: Value) -> Option<Interval> {
         let symbol = self.symbol(value);
         self.facts.range(symbol)
     }
 
-    /// Evaluates an expression at its `Emit`.
-    pub(super) fn evaluate(&mut self, value: Value) {
-        self.symbols[value.index()] = self.derive(value);
-    }
-
     fn derive(&mut self, value: Value) -> Option<Symbol> {
         let (term, range) = match self.function.expressions[value] {
-            E::Load { pointer } => return self.load(pointer),
+            E::Literal(_) | E::Constant(_) | E::ZeroValue(_) => {
+                return self.literal(ir::constant_scalar(self.module, self.function, value)?);
+            }
+            E::FunctionArgument(index) => return self.arguments.get(index as usize).copied(),
+            E::GlobalVariable(global) => (Term::Global(global), None),
+            // Even a read-only storage buffer may be written through another binding between loads.
+            E::Load { pointer } => {
+                match self.module.global_variables[ir::root_global(self.function, pointer)?].space {
+                    AddressSpace::Uniform | AddressSpace::Immediate => {
+                        (Term::Read(self.symbol(pointer)), None)
+                    }
+                    _ => return None,
+                }
+            }
             E::AccessIndex { base, index } => {
                 let base = self.symbol(base);
                 return Some(self.part(base, index));
             }
             E::Access { base, index } => {
-                (Term::Element(self.symbol(base), self.symbol(index)), self.range(base))
+                let base = self.symbol(base);
+                (Term::Element(base, self.symbol(index)), self.facts.range(base))
             }
             E::ArrayLength(array) => (Term::Length(self.symbol(array)), Some(Integer::U32.any())),
-            E::Splat { value, .. } => (Term::Opaque, self.range(value)),
+            E::Splat { value, .. } => (Term::Opaque, Some(self.range(value)?)),
             E::Swizzle { size, vector, pattern } => {
                 let vector = self.symbol(vector);
                 let parts = pattern[..size as usize]
@@ -78,24 +119,24 @@ impl Values<'_> {
                 return Some(composite(&mut self.facts, parts));
             }
             E::Compose { ty, ref components } => {
-                // A vector may be composed of smaller ones, and then the parts are not its own.
-                if matches!(self.module.types[ty].inner, TypeInner::Vector { size, .. } if size as usize != components.len())
-                {
-                    return None;
-                }
-                let parts = components.iter().map(|&component| self.symbol(component)).collect();
+                let is_followed = match self.module.types[ty].inner {
+                    // A vector may be composed of smaller ones, and then the parts are not its own.
+                    TypeInner::Vector { size, scalar } => {
+                        size as usize == components.len() && Integer::of(scalar).is_some()
+                    }
+                    _ => components.len() <= BUDGET as usize,
+                };
+                let parts = is_followed
+                    .then(|| components.iter().map(|&each| self.symbol(each)).collect())?;
                 return Some(composite(&mut self.facts, parts));
             }
             E::As { expr, target } => {
-                let ty = Integer::of(target)?;
+                let (ty, from) = (Integer::of(target)?, self.symbol(expr));
                 let range =
-                    self.range(expr).map_or(ty.any(), |from| ty.between(from.low, from.high));
-                (Term::Convert(self.symbol(expr), target), Some(range))
+                    self.facts.range(from).map_or(ty.any(), |from| ty.between(from.low, from.high));
+                (Term::Convert(from, target), Some(range))
             }
-            E::Binary { op, left, right } => (
-                Term::Binary(op, self.symbol(left), self.symbol(right)),
-                self.binary(op, left, right),
-            ),
+            E::Binary { op, left, right } => return self.binary(op, left, right),
             E::Unary { op: UnaryOperator::LogicalNot, expr } => {
                 (Term::Not(self.symbol(expr)), None)
             }
@@ -108,8 +149,22 @@ impl Values<'_> {
             E::Select { accept, reject, .. } => {
                 (Term::Opaque, self.range(accept)?.union(self.range(reject)?))
             }
-            E::Math { fun, arg, arg1, arg2, .. } => {
-                (Term::Opaque, Some(self.math(fun, arg, arg1?, arg2)?))
+            E::Math {
+                fun: fun @ (MathFunction::Min | MathFunction::Max | MathFunction::Clamp),
+                arg,
+                arg1,
+                arg2,
+                ..
+            } => {
+                let ranges = [Some(arg), arg1, arg2].map(|value| self.range(value?));
+                let any = ranges.into_iter().flatten().next()?.ty.any();
+                let [first, second, third] = ranges.map(|range| range.unwrap_or(any));
+                let range = match fun {
+                    MathFunction::Min => first.min(second),
+                    MathFunction::Max => first.max(second),
+                    _ => first.clamp(second, third),
+                };
+                (Term::Opaque, Some(range))
             }
             _ => return None,
         };
@@ -117,58 +172,37 @@ impl Values<'_> {
     }
 
     fn part(&mut self, whole: Symbol, index: u32) -> Symbol {
-        let range = self.facts.range(whole);
         let known = match self.facts.term(whole) {
             Term::Parts(parts) => parts.get(index as usize).copied(),
             _ => None,
         };
         let part = known.unwrap_or_else(|| self.facts.symbol(Term::Field(whole, index), None));
-        if let Some(range) = range {
+        if let Some(range) = self.facts.range(whole) {
             self.facts.narrow(part, range);
         }
         part
     }
 
-    /// Even a read-only storage buffer may be written through another binding between two loads.
-    fn load(&mut self, pointer: Value) -> Option<Symbol> {
-        if let E::LocalVariable(local) = self.function.expressions[pointer] {
-            return self.facts.variable(local.index());
+    fn binary(&mut self, op: BinaryOperator, left: Value, right: Value) -> Option<Symbol> {
+        let is_float =
+            |value| matches!(self.function.expressions[value], E::Literal(Literal::F32(_)));
+        if is_float(left) || is_float(right) {
+            return None;
         }
-        let space = self.module.global_variables[ir::root_global(self.function, pointer)?].space;
-        matches!(space, AddressSpace::Uniform | AddressSpace::Immediate).then(|| {
-            let pointer = self.symbol(pointer);
-            self.facts.symbol(Term::Read(pointer), None)
-        })
-    }
-
-    fn binary(&mut self, op: BinaryOperator, left: Value, right: Value) -> Option<Interval> {
-        let (left_range, right_range) = (self.range(left), self.range(right));
-        if matches!(op, BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight) {
+        let symbols = [left, right].map(|value| self.symbol(value));
+        let [left_range, right_range] = symbols.map(|symbol| self.facts.range(symbol));
+        let ty = match (left_range, op) {
+            (Some(range), _) => Some(range.ty),
             // The amount does not tell the type of what is shifted.
-            let scalar = self.types.inner(self.module, self.function, left)?.scalar()?;
-            let left_range = left_range.unwrap_or(Integer::of(scalar)?.any());
-            return left_range.binary(op, right_range.unwrap_or(Integer::U32.any()));
-        }
-        let any = left_range.or(right_range)?.ty.any();
-        left_range.unwrap_or(any).binary(op, right_range.unwrap_or(any))
-    }
-
-    fn math(
-        &mut self,
-        fun: MathFunction,
-        first: Value,
-        second: Value,
-        third: Option<Value>,
-    ) -> Option<Interval> {
-        let ranges = [Some(first), Some(second), third].map(|value| self.range(value?));
-        let any = ranges.into_iter().flatten().next()?.ty.any();
-        let [first, second, third] = ranges.map(|range| range.unwrap_or(any));
-        match fun {
-            MathFunction::Min => Some(first.min(second)),
-            MathFunction::Max => Some(first.max(second)),
-            MathFunction::Clamp => Some(first.clamp(second, third)),
-            _ => None,
-        }
+            (None, BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight) => {
+                self.types.inner(self.module, self.function, left)?.scalar().and_then(Integer::of)
+            }
+            (None, _) => right_range.map(|range| range.ty),
+        };
+        let range = ty.and_then(|ty| {
+            left_range.unwrap_or(ty.any()).binary(op, right_range.unwrap_or(ty.any()))
+        });
+        Some(self.facts.symbol(Term::Binary(op, symbols[0], symbols[1]), range))
     }
 }
 

@@ -7,34 +7,27 @@ use crate::ir::{
     walk::{self, Reference},
 };
 
-/// For each local variable, whether anything but a plain load or store is given a pointer to it.
+/// For each local variable, whether a statement other than a store is given a pointer to it.
 ///
-/// `function` is mutable only for the walker's sake.
+/// Expressions change no memory, and no pointer is derived from one to a scalar. `function` is
+/// mutable only for the walker's sake.
 pub(super) fn escaping(function: &mut Function) -> Vec<bool> {
-    let mut other_uses = vec![0_isize; function.expressions.len()];
-    let mut escapes = vec![false; function.local_variables.len()];
+    let Function { local_variables, expressions, body, .. } = function;
+    let mut escapes = vec![false; local_variables.len()];
     if escapes.is_empty() {
         return escapes;
     }
-    walk::function(function, |reference| {
-        if let Reference::Operand(operand) = reference {
-            other_uses[operand.index()] += 1;
+    walk::statements_mut(body, |statement| {
+        if !matches!(statement, Statement::Store { .. } | Statement::Emit(_)) {
+            walk::statement(statement, |reference| {
+                if let Reference::Operand(operand) = reference
+                    && let Expression::LocalVariable(local) = expressions[*operand]
+                {
+                    escapes[local.index()] = true;
+                }
+            });
         }
     });
-    for statement in walk::statements(&function.body) {
-        if let Statement::Store { pointer, .. } = statement {
-            other_uses[pointer.index()] -= 1;
-        }
-    }
-    for (value, expression) in function.expressions.iter().rev() {
-        match expression {
-            Expression::Load { pointer } => other_uses[pointer.index()] -= 1,
-            Expression::LocalVariable(local) => {
-                escapes[local.index()] |= other_uses[value.index()] > 0
-            }
-            _ => {}
-        }
-    }
     escapes
 }
 
