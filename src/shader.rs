@@ -31,7 +31,7 @@ pub struct Shader {
     /// How deep its blocks nest, and so how deep the passes and the writers recurse.
     pub(crate) block_depth: usize,
     #[cfg(feature = "spv-in")]
-    sizing: Option<spirv::Sizing>,
+    specializer: Option<spirv::Specializer>,
 }
 
 /// Whether a shader uses only what naga's MSL and SPIR-V writers both support.
@@ -78,17 +78,22 @@ impl Shader {
     #[cfg(feature = "spv-in")]
     fn from_specialized_spirv(bytes: &[u8], values: &spirv::Specialization) -> Result<Self> {
         spirv::contain_panics(|| {
-            let (read, sizing) = spirv::read(bytes, values)?;
-            Ok(Self { sizing, ..Self::new(read)? })
+            let (read, specializer) = spirv::read(bytes, values)?;
+            Ok(Self { specializer, ..Self::new(read)? })
         })
     }
 
-    /// The shader with its arrays and workgroups sized by `values`, if that takes a new one.
+    /// The shader with `values` for its specialization constants, if it is SPIR-V and has any.
     #[cfg(feature = "spv-in")]
-    pub(crate) fn resized(&self, values: &overrides::Values) -> Option<Result<Self>> {
-        let sizing = self.sizing.as_ref()?;
-        let specialization = sizing.specialization(&self.module, values)?;
-        Some(Self::from_specialized_spirv(&sizing.bytes, &specialization))
+    pub(crate) fn specialized(&self, values: &overrides::Values) -> Result<Option<Self>> {
+        let Some(specializer) = &self.specializer else { return Ok(None) };
+        let given = spirv::specialization::given(&self.module, values)?;
+        let mut shader = match specializer.to_read_again(&given) {
+            Some(bytes) => Self::from_specialized_spirv(bytes, &given)?,
+            None => self.clone(),
+        };
+        spirv::specialization::substitute(&mut shader.module, &given);
+        Ok(Some(shader))
     }
 
     /// Takes a module from anywhere, with the same freedom in its interfaces as WGSL has.
@@ -122,7 +127,7 @@ impl Shader {
             portability,
             block_depth,
             #[cfg(feature = "spv-in")]
-            sizing: None,
+            specializer: None,
         })
     }
 

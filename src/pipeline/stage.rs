@@ -32,10 +32,10 @@ impl<'a> Stage<'a> {
             return Err(Error::new(ErrorKind::EntryPoint, message));
         }
         #[cfg(feature = "spv-in")]
-        let resized = shader.resized(&state.overrides).transpose()?;
+        let specialized = shader.specialized(&state.overrides)?;
         #[cfg(feature = "spv-in")]
-        let entry = match &resized {
-            Some(resized) => resized.find_entry(Some(entry.name()), Some(entry.stage()))?,
+        let entry = match &specialized {
+            Some(specialized) => specialized.find_entry(Some(entry.name()), Some(entry.stage()))?,
             None => entry,
         };
         let module = match &state.clip.planes {

@@ -1,5 +1,7 @@
 //! Runs the emitted MSL on the CPU, compiled by clang against a stand-in for Metal's library.
 
+#[path = "../support/glsl.rs"]
+mod glslang;
 mod host;
 #[path = "../support/metal/mod.rs"]
 mod metal;
@@ -18,5 +20,6 @@ mod pulling;
 mod refusals;
 mod robustness;
 mod signatures;
+mod spirv_input;
 mod textures;
 mod writer_faults;

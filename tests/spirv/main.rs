@@ -2,9 +2,16 @@
 
 #[path = "../support/fixtures.rs"]
 mod fixtures;
+#[path = "../support/glsl.rs"]
+mod glsl;
 #[path = "../support/spirv.rs"]
 mod spirv;
 
 mod fixture_validity;
+mod input_bindings;
+mod input_broken;
+mod input_entry_points;
+mod input_refusals;
+mod input_support;
 mod output_builtins;
 mod output_support;

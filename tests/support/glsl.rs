@@ -21,9 +21,9 @@ pub fn compile_hlsl(stage: &str, source: &str) -> Vec<u8> {
     run("glslangValidator", &["-V", "-D", "-e", "main", "-S", stage], source.as_bytes())
 }
 
-/// Assembles SPIR-V 1.0, which need not be valid.
+/// Assembles SPIR-V 1.4, which need not be valid.
 pub fn assemble(source: &str) -> Vec<u8> {
-    run("spirv-as", &["--target-env", "spv1.0"], source.as_bytes())
+    run("spirv-as", &["--target-env", "spv1.4"], source.as_bytes())
 }
 
 /// The module as an optimizer leaves it: inlined, in SSA form, and with merged returns.

@@ -10,7 +10,9 @@
 //! }
 //! ```
 
-use naga::{AtomicFunction, Block, Module, Statement};
+use std::collections::HashSet;
+
+use naga::{AtomicFunction, Block, Expression, Module, Statement};
 
 use crate::ir::{self, Builder, Rules, Value, walk};
 
@@ -19,7 +21,7 @@ pub(super) fn mend(module: &mut Module) {
         walk::statements(&function.body).any(|each| as_exchange(each).is_some())
     });
     for id in users.map(|(id, _)| id).collect::<Vec<_>>() {
-        ir::rewrite(module, id, &mut Retry);
+        ir::rewrite(module, id, &mut Retry::default());
     }
 }
 
@@ -33,22 +35,38 @@ fn as_exchange(statement: &Statement) -> Option<(Value, Value)> {
     }
 }
 
-struct Retry;
+#[derive(Default)]
+struct Retry {
+    /// What stands in for each result. The reader only takes the old value out of one, and WGSL
+    /// could not name the type of a variable that held it whole.
+    old_values: HashSet<Value>,
+}
 
 impl Rules for Retry {
+    fn expression(&mut self, b: &Builder<'_>, _: Value, expression: Expression) -> Value {
+        match expression {
+            Expression::AccessIndex { base, .. } if self.old_values.contains(&base) => base,
+            other => b.append(other),
+        }
+    }
+
     fn statement(&mut self, b: &Builder<'_>, statement: Statement) -> Option<Value> {
         let Some((expected, result)) = as_exchange(&statement) else {
             b.push(statement);
             return None;
         };
-        let outcome = b.local("outcome", b.type_of(result)?.handle()?);
+        let found = b.local("found", b.ty(b.shape_of(expected)?));
         let body = b.block(|| {
             b.push(statement);
-            b.store(outcome, result);
-            let is_final = b.either(b.field(result, 1), b.not_equal(b.field(result, 0), expected));
-            b.if_then(is_final, || b.push(Statement::Break));
+            let (old_value, exchanged) = (b.field(result, 0), b.field(result, 1));
+            b.store(found, old_value);
+            b.if_then(b.either(exchanged, b.not_equal(old_value, expected)), || {
+                b.push(Statement::Break)
+            });
         });
         b.push(Statement::Loop { body, continuing: Block::new(), break_if: None });
-        Some(b.load(outcome))
+        let old_value = b.load(found);
+        self.old_values.insert(old_value);
+        Some(old_value)
     }
 }

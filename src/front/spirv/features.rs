@@ -198,6 +198,11 @@ pub(super) fn check_mended(binary: &mut Binary) -> Result<()> {
                 }
             }
             (Op::CompositeConstruct, []) => return Err(malformed("a composite has no parts")),
+            (op, [_, _, _, _])
+                if (Op::GroupNonUniformIAdd..=Op::GroupNonUniformLogicalXor).contains(&op) =>
+            {
+                return Err(unsupported("a clustered subgroup operation"));
+            }
             (op, operands) if takes_numbers(op) => {
                 code.numeric(instruction.ty)?;
                 operands.iter().try_for_each(|&operand| code.numeric_of(operand).map(drop))?;

@@ -174,13 +174,7 @@ impl Variables {
         stage: &mut Stage,
         positions: &IndexSet<usize>,
     ) -> Result<()> {
-        let per_sample = stage.inputs.iter().any(|piece| {
-            matches!(
-                piece.slot,
-                Slot::BuiltIn(BuiltIn::SampleIndex)
-                    | Slot::Location { sampling: Some(Sampling::Sample), .. }
-            )
-        });
+        let per_sample = stage.per_sample;
         let taken_at = per_sample.then(|| {
             let index = builtin(code, stage, BuiltIn::SampleIndex, Numeric::UINT)?;
             self.sample_offset(code, index)

@@ -20,40 +20,71 @@ mod pointers;
 mod reader;
 mod refusal;
 mod resource_arguments;
-mod sizing;
+pub(crate) mod specialization;
 mod textures;
 
-use naga::compact::{KeepUnused, compact};
+use naga::{
+    PredeclaredType,
+    compact::{KeepUnused, compact},
+};
 
-use self::{binary::Binary, constants::lengths::Evaluator, reader::Handles};
+use self::{
+    binary::{Assembled, Binary, Id},
+    constants::lengths::Evaluator,
+    interface::Stage,
+    reader::Handles,
+};
 pub(crate) use self::{
     reader::contain_panics,
-    sizing::{Sizing, Specialization},
+    specialization::{Specialization, Specializer},
 };
 use super::Read;
 use crate::{
     Result,
+    limits::stack::with_stack,
     passes::{Parked, side_effects},
+    reflection::SplitSampler,
 };
 
 /// Reads a module of either byte order, with its arrays and workgroups sized by `values`.
 ///
 /// Call it inside [`contain_panics`].
-pub(crate) fn read(bytes: &[u8], values: &Specialization) -> Result<(Read, Option<Sizing>)> {
-    let binary = &mut Binary::parse(bytes)?;
+pub(crate) fn read(bytes: &[u8], values: &Specialization) -> Result<(Read, Option<Specializer>)> {
+    let mut evaluator = Evaluator::new(values);
+    let mended = mend(&mut Binary::parse(bytes)?, &mut evaluator)?;
+    // A loop's header is two blocks deep in the IR.
+    let read = with_stack(2 * mended.depth, || finish(mended))?;
+    let specializer = Specializer::new(&read.module, bytes, evaluator.consulted);
+    Ok((read, specializer))
+}
+
+/// What naga's reader is given, and what is left to do after it.
+struct Mended {
+    assembled: Assembled,
+    /// Of the most deeply nested control flow.
+    depth: usize,
+    stages: Vec<Stage>,
+    predeclared_types: Vec<PredeclaredType>,
+    demoted: Option<Id>,
+    interpolation: interpolate_at::Variables,
+    split_samplers: Vec<SplitSampler>,
+    textures: textures::Pending,
+    binding_arrays: buffers::BindingArrays,
+}
+
+fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
     features::check_stages(binary)?;
     interface::name_functions(binary)?;
     binary.drop_unused_functions()?;
 
     // Sizes come first: until then, not every array type can be looked at.
-    let mut evaluator = Evaluator::new(values);
-    constants::lengths::fix(binary, &mut evaluator)?;
-    let mut stages = interface::stages(binary, &mut evaluator)?;
-    let overrides = constants::overrides::choose(binary, &mut evaluator)?;
+    constants::lengths::fix(binary, evaluator)?;
+    let mut stages = interface::stages(binary, evaluator)?;
+    let overrides = constants::overrides::choose(binary, evaluator)?;
     features::check_used(binary)?;
 
     // The rest needs each value defined before its uses, and each pointer made from its variable.
-    control_flow::mend(binary)?;
+    let depth = control_flow::mend(binary)?;
     constants::computed::mend(binary)?;
     resource_arguments::mend(binary)?;
 
@@ -70,32 +101,46 @@ pub(crate) fn read(bytes: &[u8], values: &Specialization) -> Result<(Read, Optio
     arithmetic::mend(binary)?;
     features::check_mended(binary)?;
 
-    let variables = stages.iter().flat_map(interface::Stage::variables);
+    let variables = stages.iter().flat_map(Stage::variables);
     let roots = overrides
         .into_iter()
         .chain(variables)
         .chain(textures.globals())
         .chain(binding_arrays.variables());
-    let (mut module, handles) = reader::read(binary.assemble(roots)?)?;
+    let assembled = binary.assemble(roots)?;
+    Ok(Mended {
+        assembled,
+        depth,
+        stages,
+        predeclared_types,
+        demoted,
+        interpolation,
+        split_samplers,
+        textures,
+        binding_arrays,
+    })
+}
 
-    for ty in predeclared_types {
+fn finish(mended: Mended) -> Result<Read> {
+    let (mut module, handles) = reader::read(mended.assembled)?;
+    for ty in mended.predeclared_types {
         module.generate_predeclared_type(ty);
     }
     control_flow::close_cases(&mut module);
+    mended.textures.finish(&mut module, &handles)?;
+    mended.binding_arrays.finish(&mut module, &handles)?;
     compare_exchange::mend(&mut module);
-    textures.finish(&mut module, &handles)?;
-    binding_arrays.finish(&mut module, &handles)?;
-    if let Some(flag) = demoted {
+    if let Some(flag) = mended.demoted {
         side_effects::suppress_when(&mut module, handles.global(flag)?);
     }
-    for stage in &stages {
+    for stage in &mended.stages {
         interface::add_entry_point(&mut module, stage, &handles)?;
     }
     let mut parked = Parked::default();
-    for (purpose, variable) in interpolation.parked() {
+    for (purpose, variable) in mended.interpolation.parked() {
         parked.adopt(&mut module, purpose, handles.global(variable)?);
     }
     // Drops the types that were replaced, which need not be valid.
     compact(&mut module, KeepUnused::Yes);
-    Ok((Read { module, parked, split_samplers }, Sizing::new(bytes, evaluator.consulted)))
+    Ok(Read { module, parked, split_samplers: mended.split_samplers })
 }

@@ -1,6 +1,6 @@
 //! Operations that naga's reader, validator or writers lack, spelt out with ones that they have.
 
-use rspirv::spirv::{GlslStd450Op as Glsl, Op};
+use rspirv::spirv::{GlslStd450Op as Glsl, GroupOperation, Op};
 
 use crate::{
     Result,
@@ -18,6 +18,12 @@ pub(super) fn mend(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
             let factor = code.extract(row, index)?;
             Ok(code.op(Op::VectorTimesScalar, ty, &[column, factor]))
         })?,
+        ((Op::GroupNonUniformElect, &[scope]), _) => {
+            let (scan, one, zero) =
+                (GroupOperation::ExclusiveScan as u32, code.uint(1), code.uint(0));
+            let earlier = code.compute(Op::GroupNonUniformIAdd, Numeric::UINT, &[scope, scan, one]);
+            code.op(Op::IEqual, ty, &[earlier, zero])
+        }
         ((Op::QuantizeToF16, &[value]), _) => quantize(code, value)?,
         ((op @ (Op::IAddCarry | Op::ISubBorrow), &[a, b]), _) => with_carry(code, op, ty, a, b)?,
         ((op @ (Op::UMulExtended | Op::SMulExtended), &[a, b]), _) => {

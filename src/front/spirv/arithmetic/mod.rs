@@ -5,6 +5,7 @@ pub(super) mod decomposed_floats;
 mod missing;
 mod nan;
 mod signedness;
+mod undefined;
 
 use super::binary::Binary;
 use crate::Result;
@@ -13,6 +14,7 @@ pub(super) fn mend(binary: &mut Binary) -> Result<()> {
     // Each may write what a later one mends.
     binary.rewrite(missing::mend)?;
     binary.rewrite(signedness::mend)?;
+    binary.rewrite(undefined::mend)?;
     binary.rewrite(nan::mend)?;
     binary.rewrite(composites::mend)
 }

@@ -8,15 +8,13 @@ use super::{Block, Function, Id, Merge};
 use crate::{
     Result,
     front::spirv::refusal::{malformed, too_large},
+    limits::MAX_BLOCK_DEPTH,
 };
-
-/// How deep statements nest. naga recurses over them.
-const DEEPEST_STATEMENT: usize = 120;
 
 /// The constructs around a block's exit, which include the one that the block is the header of.
 #[derive(Clone, Copy, Default)]
 pub(in crate::front::spirv) struct Scope {
-    depth: usize,
+    pub depth: usize,
     pub innermost_loop: Option<Loop>,
     /// The innermost switch, unless a loop lies between.
     pub switch: Option<Switch>,
@@ -81,8 +79,8 @@ pub(in crate::front::spirv) fn structure(function: &mut Function) -> Result<Hash
         let unstructured = || malformed(format!("the branch of %{} is unstructured", block.label));
         let start = *starts.entry(block.label).or_default();
         let mut exit = start.inside(block);
-        if exit.depth > DEEPEST_STATEMENT {
-            return Err(too_large("levels of nested control flow", DEEPEST_STATEMENT));
+        if exit.depth >= MAX_BLOCK_DEPTH {
+            return Err(too_large("levels of nested control flow", MAX_BLOCK_DEPTH));
         }
         let is_switch = block.exit.op == Op::Switch;
         if is_switch && !matches!(block.merge, Some(Merge::Selection { .. })) {

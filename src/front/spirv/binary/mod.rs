@@ -25,7 +25,10 @@ pub(super) use self::{
     types::{Image, Kind, Numeric, Type},
 };
 use super::refusal::{malformed, too_large};
-use crate::Result;
+use crate::{
+    Result,
+    limits::{MAX_FUNCTIONS, MAX_SOURCE_BYTES},
+};
 
 /// The name of a type, value, function or block.
 pub(super) type Id = Word;
@@ -33,8 +36,8 @@ pub(super) type Id = Word;
 /// What an instruction has in place of a type or result that it lacks. No id is zero.
 pub(super) const NO_ID: Id = 0;
 
-/// The most types and values that a module may have, before and after mending.
-const MOST_DEFINITIONS: usize = 1 << 20;
+/// The most words that the parser and all mends together may write.
+const MOST_WORDS_WRITTEN: usize = 2 * MAX_SOURCE_BYTES;
 
 /// What a name or decoration applies to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,6 +85,7 @@ pub(super) struct Binary {
     /// Globals that are equal when they are spelt the same, keyed without their id.
     interned: HashMap<Instruction, Id>,
     last_id: Id,
+    words_written: usize,
 }
 
 impl Binary {
@@ -92,8 +96,14 @@ impl Binary {
 
     /// Fails once the module has outgrown its limit. Whatever multiplies code asks as it goes.
     pub fn check_size(&self) -> Result<()> {
-        if self.definitions.len() > MOST_DEFINITIONS {
-            return Err(too_large("types and values", MOST_DEFINITIONS));
+        if self.words_written > MOST_WORDS_WRITTEN {
+            return Err(too_large(
+                "words once its functions and composites are spelt out",
+                MOST_WORDS_WRITTEN,
+            ));
+        }
+        if self.functions.len() > MAX_FUNCTIONS {
+            return Err(too_large("functions", MAX_FUNCTIONS));
         }
         Ok(())
     }
@@ -105,6 +115,7 @@ impl Binary {
 
     /// Records what `instruction`'s result now means.
     pub fn define(&mut self, instruction: Instruction) {
+        self.words_written += 3 + instruction.operands.len();
         if instruction.id != NO_ID {
             self.definitions.insert(instruction.id, instruction);
         }

@@ -13,15 +13,13 @@ use super::{Binary, Block, Entry, Function, Id, Instruction, Merge, NO_ID, Targe
 use crate::{
     Result,
     front::spirv::refusal::{malformed, too_large, unsupported, unsupported_instruction},
-    limits::MAX_SOURCE_BYTES,
+    limits::{MAX_SOURCE_BYTES, MAX_TYPE_DEPTH},
 };
 
 const HEADER_WORDS: usize = 5;
 const MOST_ENTRY_POINTS: usize = 256;
 /// The limit that the SPIR-V specification sets.
 const LARGEST_ID: Id = 0x3f_ffff;
-/// How deep types and constants nest. Recursion over them relies on it.
-const DEEPEST_GLOBAL: usize = 64;
 
 impl Binary {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
@@ -248,8 +246,8 @@ impl Parser {
             let early = || malformed(format!("%{used} is used before it is defined"));
             depth = depth.max(self.global_depths.get(&used).ok_or_else(early)? + 1);
         }
-        if depth > DEEPEST_GLOBAL {
-            return Err(too_large("levels of nested types or constants", DEEPEST_GLOBAL));
+        if depth > MAX_TYPE_DEPTH {
+            return Err(too_large("levels of nested types or constants", MAX_TYPE_DEPTH));
         }
         self.global_depths.insert(id, depth);
 

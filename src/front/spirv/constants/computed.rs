@@ -30,10 +30,6 @@ pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<()> {
             binary.define(global);
         }
     }
-    if computed.is_empty() {
-        return Ok(());
-    }
-
     store_initializers(binary, &computed)?;
     // The reader keeps each function's values apart, so the copies can share their ids.
     for function in binary.functions.keys().copied().collect::<Vec<_>>() {
@@ -81,10 +77,15 @@ fn float_from_bits(binary: &mut Binary, bits: u32) -> Id {
     binary.declare(Op::Bitcast, ty, &[bits])
 }
 
-/// Replaces the initializers that are `computed` with stores.
+/// Replaces the initializers that are `computed` or specialized with stores.
 fn store_initializers(binary: &mut Binary, computed: &HashSet<Id>) -> Result<()> {
+    let varying = binary
+        .globals
+        .iter()
+        .filter(|&&id| computed.contains(&id) || binary.has(id, Decoration::SpecId));
+    let varying: HashSet<Id> = varying.copied().collect();
     let take = |variable: &mut Instruction| {
-        let has_one = variable.operands.get(1).is_some_and(|value| computed.contains(value));
+        let has_one = variable.operands.get(1).is_some_and(|value| varying.contains(value));
         has_one.then(|| variable.operands.pop()).flatten().map(|value| (variable.id, value))
     };
 

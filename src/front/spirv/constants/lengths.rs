@@ -6,13 +6,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use naga::Literal;
 use rspirv::spirv::{Decoration, Op, Word};
 
 use crate::{
     Error, ErrorKind, Result,
     front::spirv::{
         Specialization,
-        binary::{Binary, Id, Kind},
+        binary::{Binary, Id},
         refusal::{malformed, unsupported},
     },
 };
@@ -59,19 +60,11 @@ impl<'a> Evaluator<'a> {
         let spec_id = binary.decoration(id, Decoration::SpecId);
         self.consulted.extend(spec_id);
         let value = match spec_id.and_then(|spec_id| self.values.get(&spec_id)) {
-            Some(&value) => match binary.numeric_of(id)?.kind {
-                Kind::Bool => Word::from(value != 0.0),
-                Kind::Float => (value as f32).to_bits(),
-                Kind::Signed if f64::from(value as i32) == value.trunc() => {
-                    (value as i32).cast_unsigned()
-                }
-                Kind::Unsigned if f64::from(value as u32) == value.trunc() => value as u32,
-                Kind::Signed | Kind::Unsigned => {
-                    let message = format!("{value} is out of range for {}", binary.describe(id));
-                    return Err(Error::new(ErrorKind::Override, message));
-                }
-            },
-            None => self.compute(binary, id)?,
+            Some(&Literal::Bool(value)) => value.into(),
+            Some(&Literal::I32(value)) => value.cast_unsigned(),
+            Some(&Literal::U32(value)) => value,
+            Some(&Literal::F32(value)) => value.to_bits(),
+            _ => self.compute(binary, id)?,
         };
         self.known.insert(id, value);
         Ok(value)

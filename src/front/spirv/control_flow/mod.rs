@@ -13,8 +13,9 @@ use crate::{Result, ir::walk};
 /// Leaves every function without phis and fall-through, and with its blocks in source order.
 ///
 /// The reader needs that order: it misses the exit of a `do`-`while` loop whose merge block comes
-/// before its continue target.
-pub(super) fn mend(binary: &mut Binary) -> Result<()> {
+/// before its continue target. Gives the depth of the deepest construct.
+pub(super) fn mend(binary: &mut Binary) -> Result<usize> {
+    let mut deepest = 0;
     for id in binary.functions.keys().copied().collect::<Vec<Id>>() {
         binary.with_function(id, |binary, function| {
             // First, because phis name the edges that the others change.
@@ -22,10 +23,12 @@ pub(super) fn mend(binary: &mut Binary) -> Result<()> {
             dead_blocks::mend(binary, function)?;
             switch_exits::mend(binary, function)?;
             fall_through::mend(binary, function)?;
-            structure(function).map(drop)
+            deepest =
+                structure(function)?.values().map(|scope| scope.depth).fold(deepest, usize::max);
+            Ok(())
         })?;
     }
-    Ok(())
+    Ok(deepest)
 }
 
 /// The reader takes any case that does not end in a jump to fall through, such as one that ends

@@ -33,6 +33,8 @@ pub(super) struct Stage {
     pub workgroup_size: [u32; 3],
     pub inputs: Vec<Piece>,
     pub outputs: Vec<Piece>,
+    /// Whether an input, even a flat one, asks for a run per sample.
+    pub per_sample: bool,
     /// The variable that says whether the fragment is to be discarded at the end.
     pub demoted: Option<Id>,
 }

@@ -70,6 +70,7 @@ pub(super) fn collect(binary: &Binary, entry: &Entry, stage: &mut Stage) -> Resu
             between_stages,
             location: binary.decoration(variable, Decoration::Location),
             vertices: None,
+            per_sample: false,
             pieces,
         };
         let mut ty = ty;
@@ -79,6 +80,7 @@ pub(super) fn collect(binary: &Binary, entry: &Entry, stage: &mut Stage) -> Resu
             (ty, splitter.vertices) = (element, length.and_then(NonZeroU32::new));
         }
         splitter.split(ty, binary.name(variable).unwrap_or_default(), &[], &[variable.into()])?;
+        stage.per_sample |= splitter.per_sample;
     }
     Ok(())
 }
@@ -130,6 +132,7 @@ struct Splitter<'a> {
     /// The next free one.
     location: Option<u32>,
     vertices: Option<NonZeroU32>,
+    per_sample: bool,
     pieces: &'a mut Vec<Piece>,
 }
 
@@ -139,7 +142,11 @@ impl Splitter<'_> {
         let binary = self.binary;
         let join =
             |part: &str| if name.is_empty() { part.to_owned() } else { format!("{name}_{part}") };
-        if let Some(builtin) = self.decoration(owners, Decoration::BuiltIn) {
+        let builtin = self.decoration(owners, Decoration::BuiltIn);
+        self.per_sample |= !self.is_output
+            && (builtin == Some(spirv::BuiltIn::SampleId as u32)
+                || self.decoration(owners, Decoration::Sample).is_some());
+        if let Some(builtin) = builtin {
             return self.builtin(builtin, ty, path, owners);
         }
         match binary.ty(ty)? {
@@ -199,6 +206,9 @@ impl Splitter<'_> {
                 "{variable}, an `invariant` output other than the position,"
             )));
         }
+        if has(Decoration::PerVertexKHR) && self.vertices.is_none() {
+            return Err(unsupported(format!("{variable}, of which only a part is per vertex,")));
+        }
         let sampling = match () {
             () if has(Decoration::Sample) => Sampling::Sample,
             () if has(Decoration::Centroid) => Sampling::Centroid,
@@ -231,6 +241,12 @@ impl Splitter<'_> {
         }
         let invariant = self.is_output && self.decoration(owners, Decoration::Invariant).is_some();
         let builtin = naga_builtin(builtin, invariant)?;
+        let is_moved = [Decoration::Centroid, Decoration::Sample]
+            .iter()
+            .any(|&each| self.decoration(owners, each).is_some());
+        if is_moved && matches!(builtin, BuiltIn::Barycentric { .. }) {
+            return Err(unsupported("barycentric coordinates at the centroid or at a sample"));
+        }
         let (path, ty) = match (self.binary.ty(ty)?, builtin) {
             (Type::Array { element, .. }, BuiltIn::SampleMask) => {
                 ([path, &[0]].concat(), leaf_type(self.binary.numeric(element)?))

@@ -1,6 +1,8 @@
 //! The entry point that copies between a stage's interface and the shader's private variables.
 
-use naga::{BuiltIn, EntryPoint, Function, Module, Scalar, ShaderStage, Statement};
+use naga::{
+    Binding, BuiltIn, EntryPoint, Function, Module, Sampling, Scalar, ShaderStage, Statement,
+};
 
 use super::{
     Piece, Slot, Stage,
@@ -39,6 +41,15 @@ pub(in crate::front::spirv) fn add_entry_point(
     edit_wrapper(module, index, interface, |b, wrapper| {
         for pack in &inputs {
             scatter(b, handles, pack, wrapper.input(b, &pack.leaf))?;
+        }
+        let has_sample_input = |pack: &Pack| {
+            matches!(pack.leaf.binding, Binding::Location { sampling: Some(Sampling::Sample), .. })
+        };
+        if stage.per_sample
+            && stage.kind == ShaderStage::Fragment
+            && !inputs.iter().any(has_sample_input)
+        {
+            wrapper.builtin(b, BuiltIn::SampleIndex);
         }
         let results = wrapper.run_shader(b);
         if let Some(demoted) = stage.demoted {

@@ -8,7 +8,7 @@
 use std::collections::{HashMap, HashSet};
 
 use naga::{Expression, Module, SwizzleComponent, VectorSize};
-use rspirv::spirv::{Op, StorageClass::UniformConstant};
+use rspirv::spirv::{ImageOperands, Op, StorageClass::UniformConstant};
 
 use super::{image_in, is_comparing, is_sampling, shaped_like, source};
 use crate::{
@@ -45,6 +45,18 @@ pub(super) fn mend(binary: &mut Binary) -> Result<()> {
                 _ => return Ok(Edit::Keep),
             };
             return Ok(Edit::Becomes(code.splat(Numeric::FLOAT.with_count(4), texels.to_bits())));
+        }
+        if matches!(op, Op::ImageSampleExplicitLod | Op::ImageSampleProjExplicitLod)
+            && instruction.operand(2)? & ImageOperands::LOD.bits() != 0
+            && !code
+                .constant_value(instruction.operand(3)?)
+                .is_some_and(|level| f32::from_bits(level).fract() == 0.0)
+        {
+            let name = code.describe(texture);
+            return Err(unsupported(format!(
+                "sampling the depth texture {name} between its levels"
+            ))
+            .note("give the level as a whole constant, or fetch the texel"));
         }
         let texel = code.op(op, instruction.ty, &instruction.operands);
         let (depth, zero, one) = (code.extract(texel, 0)?, code.float(0.0), code.float(1.0));

@@ -1,0 +1,129 @@
+//! What naga's IR cannot hold is refused by name.
+
+use naga_pipeline::{ErrorKind, Shader};
+
+use crate::{glsl, input_support::assert_says};
+
+#[track_caller]
+fn assert_refused(stage: &str, source: &str, feature: &str) {
+    let module = glsl::compile_with(stage, source, &["--target-env", "vulkan1.2"]);
+    assert_says(&Shader::from_spirv(&module).unwrap_err(), ErrorKind::Unsupported, feature);
+}
+
+#[test]
+fn other_stages() {
+    for (stage, declarations, feature) in [
+        (
+            "geom",
+            "layout(points) in; layout(points, max_vertices = 1) out;",
+            "geometry stage `main`",
+        ),
+        ("tesc", "layout(vertices = 3) out;", "tessellation control"),
+        ("tese", "layout(triangles) in;", "tessellation evaluation"),
+        ("rgen", "#extension GL_EXT_ray_tracing : require\n", "ray tracing"),
+    ] {
+        assert_refused(stage, &format!("{declarations} void main() {{}}"), feature);
+    }
+}
+
+#[test]
+fn features_of_a_fragment_stage() {
+    let texture = "layout(binding = 0) uniform sampler2D t;";
+    for (extension, declarations, color, feature) in [
+        ("", "", "gl_Layer", "the builtin `Layer`"),
+        ("", "", "gl_HelperInvocation", "the builtin `HelperInvocation`"),
+        (
+            "",
+            "layout(binding = 0, input_attachment_index = 0) uniform subpassInput g;",
+            "subpassLoad(g)",
+            "subpass input attachment `g`",
+        ),
+        (
+            "",
+            "layout(binding = 0) uniform samplerBuffer b;",
+            "texelFetch(b, 0)",
+            "texel buffer `b`",
+        ),
+        (
+            "",
+            "layout(binding = 0) writeonly uniform image2D i;",
+            "imageSize(i).x",
+            "without a format",
+        ),
+        (
+            "",
+            "layout(binding = 0) uniform usampler2D u;",
+            "texture(u, p.xy)",
+            "integer texture `u`",
+        ),
+        (
+            "",
+            "layout(binding = 0) uniform sampler2DShadow s;",
+            "textureLod(s, p.xyz, 1)",
+            "a level other than 0",
+        ),
+        (
+            "",
+            "layout(binding = 0, r32ui) uniform uimage2D i;",
+            "imageAtomicAdd(i, ivec2(0), 1)",
+            "result of an atomic",
+        ),
+        ("", texture, "textureQueryLod(t, p.xy).x", "level-of-detail query"),
+        ("", "float f() { precise float x = p.x * p.y + p.z; return x; }", "f()", "`precise`"),
+        ("ARB_sparse_texture_clamp", texture, "textureClampARB(t, p.xy, 1)", "`MinLod`"),
+        ("ARB_sparse_texture2", texture, "sparseTextureARB(t, p.xy, c)", "sparse residency"),
+        ("EXT_shader_explicit_arithmetic_types", "", "int8_t(p.x) * int8_t(p.y)", "8-bit integer"),
+        ("KHR_shader_subgroup_clustered", "", "subgroupClusteredAdd(p, 2)", "clustered subgroup"),
+        (
+            "EXT_ray_query",
+            "bool f() { rayQueryEXT q; return rayQueryProceedEXT(q); }",
+            "f()",
+            "ray query",
+        ),
+        (
+            "EXT_buffer_reference",
+            "layout(buffer_reference) buffer R { vec4 v; }; layout(push_constant) uniform P { R r; };",
+            "r.v",
+            "buffer device address",
+        ),
+    ] {
+        let extension = if extension.is_empty() {
+            String::new()
+        } else {
+            format!("#extension GL_{extension} : require\n")
+        };
+        let source = format!(
+            "{extension} layout(location = 0) in vec4 p; layout(location = 0) out vec4 c; {declarations}
+            void main() {{ c = vec4({color}); }}"
+        );
+        assert_refused("frag", &source, feature);
+    }
+}
+
+#[test]
+fn features_of_a_vertex_stage() {
+    assert_refused(
+        "vert",
+        "layout(location = 0, xfb_offset = 0) out float v; void main() { v = 1; }",
+        "transform feedback",
+    );
+    assert_refused(
+        "vert",
+        "layout(location = 0) invariant out float v; void main() { v = 1; }",
+        "`invariant` output",
+    );
+}
+
+#[test]
+fn what_is_only_declared_is_no_obstacle() {
+    let source = "#extension GL_EXT_ray_query : require
+        layout(binding = 0) uniform accelerationStructureEXT scene;
+        layout(binding = 1, input_attachment_index = 0) uniform subpassInput previous;
+        bool unused() { rayQueryEXT query; return rayQueryProceedEXT(query); }
+        layout(location = 0) out vec4 c;
+        void main() { c = vec4(1); }";
+    let module =
+        glsl::compile_with("frag", source, &["--target-env", "vulkan1.2", "--keep-uncalled"]);
+    let reflection = crate::input_support::assert_compiles(&Shader::from_spirv(&module).unwrap());
+    assert_eq!(reflection.stages[0].resources, []);
+}
