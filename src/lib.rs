@@ -60,3 +60,7 @@ pub use pipeline::{
 pub use reflection::Reflection;
 pub use shader::{Entry, Shader};
 pub use wgpu_types;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
