@@ -25,6 +25,7 @@ impl Backend for NagaTarget {
 
     fn prepare(&self, module: &mut Module) -> Result<()> {
         // On Vulkan, wgpu hands the module to naga's SPIR-V writer.
+        fixes::signed_texels::convert(module);
         fixes::for_spirv_writer(module)
     }
 

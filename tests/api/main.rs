@@ -11,6 +11,8 @@ mod command_line;
 mod generated_pipelines;
 mod ir_tools;
 mod limits;
+mod output_refusals;
+mod output_wgsl;
 mod range_analysis;
 mod runtime_parameters;
 mod stage_matching;

@@ -14,3 +14,4 @@ mod input_interfaces;
 mod input_interpolation;
 mod input_support;
 mod input_textures;
+mod output_meaning;

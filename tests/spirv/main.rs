@@ -14,4 +14,8 @@ mod input_entry_points;
 mod input_refusals;
 mod input_support;
 mod output_builtins;
+mod output_capabilities;
+mod output_code;
+mod output_layouts;
+mod output_requirements;
 mod output_support;

@@ -1,10 +1,12 @@
 //! Faults of naga's writers that are avoided in the IR, and for more than one target.
 
+pub(super) mod cooperative_types;
 pub(super) mod fall_through;
 pub(super) mod final_return;
 mod frexp;
 mod integer_conversions;
 mod pointer_arguments;
+pub(super) mod signed_texels;
 
 use naga::Module;
 
@@ -12,6 +14,7 @@ use crate::Result;
 
 /// Rewrites what naga's SPIR-V writer gets wrong, as far as every other writer takes the result.
 pub(super) fn for_spirv_writer(module: &mut Module) -> Result<()> {
+    cooperative_types::declare(module);
     fall_through::lower_after_shared_cases(module);
     frexp::use_32_bit_exponents(module);
     integer_conversions::widen_before_changing_sign(module);

@@ -53,9 +53,9 @@ impl Backend for SpirvTarget {
     }
 
     fn prepare(&self, module: &mut Module) -> Result<()> {
+        super::fixes::for_spirv_writer(module)?;
         unsupported::check(module)?;
         let version = version::choose(module, self.version)?;
-        super::fixes::for_spirv_writer(module)?;
         fixes::barriers::order_some_memory(module);
         fixes::buffer_arrays::separate_elements(module)?;
         fixes::explicit_layout::separate_types(module, version)

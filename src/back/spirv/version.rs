@@ -1,6 +1,6 @@
 //! Which version of SPIR-V a module is written in.
 
-use naga::{Binding, BuiltIn, Expression, Module, ShaderStage, Span, TypeInner};
+use naga::{Binding, BuiltIn, Expression, Function, Module, ShaderStage, Span, TypeInner};
 
 use crate::{
     Error, ErrorKind, Result,
@@ -111,15 +111,19 @@ fn input(module: &Module, is_wanted: impl Fn(&Binding) -> bool) -> Option<Span> 
     Some(function.expressions.get_span(value))
 }
 
-/// Where a value of such a type is first met, if the module has such a type.
+/// Where a value or variable of such a type is first met, if the module has such a type.
 fn value_of_type(module: &Module, is_wanted: impl Fn(&TypeInner) -> bool) -> Option<Span> {
     module.types.iter().find(|(_, ty)| is_wanted(&ty.inner))?;
     let first = ir::functions(module).find_map(|(_, function)| {
+        let Function { local_variables: locals, expressions, .. } = function;
         let mut types = ir::TypeCache::default();
-        let mut values = function.expressions.iter().map(|(value, _)| value);
-        let value =
-            values.find(|&each| types.inner(module, function, each).is_some_and(&is_wanted));
-        Some(function.expressions.get_span(value?))
+        let mut values = expressions.iter().map(|(value, _)| value);
+        let local = locals.fetch_if(|each| is_wanted(&module.types[each.ty].inner));
+        local.map(|local| locals.get_span(local)).or_else(|| {
+            let value =
+                values.find(|&it| types.inner(module, function, it).is_some_and(&is_wanted));
+            Some(expressions.get_span(value?))
+        })
     });
     Some(first.unwrap_or_default())
 }

@@ -14,19 +14,16 @@ const F32_INFINITY: u32 = 0x7f80_0000;
 /// isNan(x)                         (bitcast<u32>(x) & 0x7fffffff) > 0x7f800000
 /// isInf(x)                         (bitcast<u32>(x) & 0x7fffffff) == 0x7f800000
 /// outer(a, b)                      mat2x2(a * b.x, a * b.y)
-/// a && b, of vectors               a & b
 /// level 0.0 of a depth texture     level 0
 /// ```
 pub(super) fn lower(module: &mut Module) {
     let applies = |_: &Module, function: &Function| {
         function.expressions.iter().any(|(_, expression)| {
-            use BinaryOperator::{LogicalAnd, LogicalOr};
             use RelationalFunction::{IsInf, IsNan};
             matches!(
                 expression,
                 Expression::Relational { fun: IsNan | IsInf, .. }
                     | Expression::Math { fun: MathFunction::Outer, .. }
-                    | Expression::Binary { op: LogicalAnd | LogicalOr, .. }
                     | Expression::ImageSample { level: SampleLevel::Zero, .. }
             )
         })
@@ -50,13 +47,6 @@ impl Rules for Lower {
                     return product;
                 }
             }
-            Expression::Binary { op, left, .. } => match op {
-                BinaryOperator::LogicalAnd if is_vector(b, *left) => *op = BinaryOperator::And,
-                BinaryOperator::LogicalOr if is_vector(b, *left) => {
-                    *op = BinaryOperator::InclusiveOr;
-                }
-                _ => {}
-            },
             Expression::ImageSample {
                 image,
                 level: level @ SampleLevel::Zero,
@@ -68,10 +58,6 @@ impl Rules for Lower {
         }
         b.append(expression)
     }
-}
-
-fn is_vector(b: &Builder<'_>, value: Value) -> bool {
-    b.vector_size_of(value).is_some()
 }
 
 fn is_depth_texture(b: &Builder<'_>, image: Value) -> bool {

@@ -57,6 +57,7 @@ impl Backend for WgslTarget {
         constant_operands::bind_with_let(module);
         nesting::limit(module)?;
         enables::declare_types(module);
+        fixes::cooperative_types::declare(module);
         names::settle_stage_variables(module);
         Ok(())
     }

@@ -1,8 +1,9 @@
-//! No constant in WGSL can be infinite or NaN, and naga's writer spells those `inff` and `NaNf`.
+//! No constant in WGSL can be infinite or NaN. naga's validator lets one of `f16` through, and its
+//! writer spells those `infh` and `NaNh`.
 //!
 //! ```wgsl
-//! var<private> nearest: f32 = inff;                            // naga
-//! let bits = u32(2139095040u); nearest = bitcast<f32>(bits);   // here, first in the entry point
+//! var<private> nearest: f16 = infh;                                 // naga
+//! let bits = u32(2139095040u); nearest = f16(bitcast<f32>(bits));   // here, in the entry point
 //! ```
 
 use naga::{Arena, Expression, Literal, Module, Scalar, TypeInner};
@@ -63,8 +64,6 @@ pub(super) fn make_at_run_time(module: &mut Module) -> bool {
 fn non_finite(literal: Literal) -> Option<f32> {
     match literal {
         Literal::F16(value) if !value.is_finite() => Some(value.to_f32()),
-        Literal::F32(value) if !value.is_finite() => Some(value),
-        Literal::F64(value) if !value.is_finite() => Some(value as f32),
         _ => None,
     }
 }
@@ -128,7 +127,7 @@ fn append(b: &Builder<'_>, expression: Expression) -> Value {
         && let Some(value) = non_finite(literal)
     {
         let bits = at_run_time(b, "bits", b.value(value.to_bits()));
-        return b.convert(b.bitcast(bits, TypeInner::Scalar(Scalar::F32)), literal.scalar());
+        return b.convert(b.bitcast(bits, TypeInner::Scalar(Scalar::F32)), Scalar::F16);
     }
     b.append(expression)
 }

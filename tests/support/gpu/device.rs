@@ -16,6 +16,7 @@ const FEATURES: Features = Features::PASSTHROUGH_SHADERS
     .union(Features::IMMEDIATES)
     .union(Features::SHADER_F16)
     .union(Features::SHADER_F64)
+    .union(Features::SHADER_I16)
     .union(Features::SHADER_INT64)
     .union(Features::SHADER_DRAW_INDEX)
     .union(Features::PRIMITIVE_INDEX)

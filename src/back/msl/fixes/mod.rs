@@ -17,12 +17,13 @@ mod whole_buffers;
 use naga::{Expression, Module, valid::ModuleInfo};
 
 use crate::{
-    back::fixes::final_return,
+    back::fixes::{cooperative_types, final_return},
     ir::{self, Rules, functions_mut},
 };
 
 /// The fixes that leave the module valid.
 pub(super) fn before_validation(module: &mut Module) {
+    cooperative_types::declare(module);
     half_parts::widen(module);
     short_integers::widen(module);
     packed_dot::unpack(module);

@@ -1,0 +1,20 @@
+//! What cooperative matrices need of a target is told by the module's types, in naga's writers as
+//! here. A module whose matrices are all loaded, and never named, has no such type.
+
+use naga::{Expression, Module};
+
+use crate::ir::{self, TypeCache, types};
+
+/// Adds the type of each matrix that is loaded.
+pub(in crate::back) fn declare(module: &mut Module) {
+    let mut loaded = Vec::new();
+    for (_, function) in ir::functions(module) {
+        let mut types = TypeCache::default();
+        for (value, expression) in function.expressions.iter() {
+            if let Expression::CooperativeLoad { .. } = expression {
+                loaded.extend(types.inner(module, function, value).cloned());
+            }
+        }
+    }
+    loaded.into_iter().for_each(|matrix| _ = types::intern(module, matrix));
+}
