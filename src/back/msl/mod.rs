@@ -62,7 +62,7 @@ impl Backend for MslTarget {
         stage: &mut StageReflection,
     ) -> Result<String> {
         let version = support::language_version(&module, info, stage, self.version)?;
-        fixes::before_writing(&mut module, info);
+        fixes::before_writing(&mut module, info, version);
         let resources =
             slots::assign(&module, stage, self.slots.get(&stage.stage), self.sizes_slot)?;
         let options = msl::Options {

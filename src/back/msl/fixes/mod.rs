@@ -3,8 +3,10 @@
 //! Each file says what the fault is, and leaves alone a module that does not have it. Each has a
 //! test that stock naga still fails, so an upgrade tells which can go.
 
+mod deep_expressions;
 mod half_parts;
 mod level_zero;
+mod named_textures;
 mod negative_layer;
 mod packed_dot;
 mod pointer_arguments;
@@ -14,11 +16,12 @@ mod taken_names;
 mod temporaries;
 mod whole_buffers;
 
-use naga::{Expression, Module, valid::ModuleInfo};
+use naga::{Expression, Function, Module, valid::ModuleInfo};
 
+use super::support::{DEBUG_PRINTF, Version};
 use crate::{
     back::fixes::{cooperative_types, final_return},
-    ir::{self, Rules, functions_mut},
+    ir::{self, FunctionId, Rules, Value, functions_mut},
 };
 
 /// The fixes that leave the module valid.
@@ -36,10 +39,14 @@ pub(super) fn before_validation(module: &mut Module) {
 }
 
 /// The fixes that only concern the text, and leave `info` true.
-pub(super) fn before_writing(module: &mut Module, info: &ModuleInfo) {
+pub(super) fn before_writing(module: &mut Module, info: &ModuleInfo, version: Version) {
     temporaries::name(module, info);
+    deep_expressions::cut(module, info);
+    named_textures::inline(module, info);
     level_zero::spell_out(module);
-    printf_text::escape(module);
+    if version >= DEBUG_PRINTF {
+        printf_text::escape(module);
+    }
     taken_names::rename(module);
 }
 
@@ -50,4 +57,15 @@ fn rewrite_where(
     applies: impl Fn(&Expression) -> bool,
 ) {
     ir::rewrite_where(module, |_, each| each.expressions.fetch_if(&applies).is_some(), rules);
+}
+
+/// Has the writer give each of `values` a variable.
+fn name_all(function: &mut Function, values: Vec<Value>) {
+    for value in values {
+        function.named_expressions.entry(value).or_insert_with(|| "value".to_owned());
+    }
+}
+
+fn function_ids(module: &Module) -> Vec<FunctionId> {
+    ir::functions(module).map(|(id, _)| id).collect()
 }

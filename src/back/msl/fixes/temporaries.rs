@@ -1,5 +1,5 @@
 //! naga writes an expression inline unless it has a name. Some only mean the same in C++ when they
-//! have one, and one kind panics when it does.
+//! have one.
 
 use naga::{
     BinaryOperator, Expression, Function, ImageClass, MathFunction, Module, Scalar, ScalarKind,
@@ -7,73 +7,62 @@ use naga::{
     valid::{FunctionInfo, ModuleInfo},
 };
 
-use crate::ir::{self, Value, walk};
-
-/// Metal refuses brackets nested over 256 deep, and naga writes up to four for one operation.
-const DEEPEST_INLINE: u8 = 48;
+use super::{function_ids, name_all};
+use crate::ir::{Value, walk};
 
 /// Names the expressions that need a variable of their own.
 ///
 /// ```wgsl
-/// min(a + b, c)                 // before: for `u16`, C++ makes the sum an `int`
-/// let sum = a + b; min(sum, c)  // after
+/// min(a + b, c)                       // before: for `u16`, C++ makes the sum an `int`
+/// let value = a + b; min(value, c)    // after
 /// ```
 pub(super) fn name(module: &mut Module, info: &ModuleInfo) {
-    for id in ir::functions(module).map(|(id, _)| id).collect::<Vec<_>>() {
-        let (function, info) = (id.get(module), id.info(info));
-        let needed = needed(module, function, info);
-        // The writer cannot spell the type of a storage texture that it takes from a binding array.
-        let is_storage_texture = |&value: &Value| {
-            let shape = info[value].ty.inner_with(&module.types);
-            matches!(shape, TypeInner::Image { class: ImageClass::Storage { .. }, .. })
-        };
-        let unwanted: Vec<_> =
-            function.named_expressions.keys().copied().filter(is_storage_texture).collect();
-
-        let names = &mut id.get_mut(module).named_expressions;
-        for value in needed {
-            names.entry(value).or_insert_with(|| "value".to_owned());
-        }
-        for value in unwanted {
-            names.swap_remove(&value);
-        }
+    for id in function_ids(module) {
+        let needed = needed(module, id.get(module), id.info(info));
+        name_all(id.get_mut(module), needed);
     }
 }
 
 fn needed(module: &Module, function: &Function, info: &FunctionInfo) -> Vec<Value> {
     use MathFunction::{Pack4xI8, Pack4xI8Clamp, Pack4xU8, Pack4xU8Clamp};
     let shape = |value: Value| info[value].ty.inner_with(&module.types);
+    let is_member =
+        |&value: &Value| matches!(function.expressions[value], Expression::AccessIndex { .. });
+
     let mut needed = Vec::new();
+    let mut statements_matter = false;
     for (value, expression) in function.expressions.iter() {
-        if is_promoted(expression, || shape(value)) {
-            needed.push(value);
-        }
-        // Before MSL 2.1 these are written as `a | b | c | d`, with no brackets around them.
-        if let Expression::Math {
-            fun: Pack4xI8 | Pack4xU8 | Pack4xI8Clamp | Pack4xU8Clamp, ..
-        } = expression
-        {
-            needed.push(value);
-        }
-        // `c ? packed_float3 : float3` converts both ways.
-        if let Expression::Select { accept, reject, .. } = *expression
-            && matches!(shape(value), TypeInner::Vector { size: VectorSize::Tri, .. })
-        {
-            let is_member = |&operand: &Value| {
-                matches!(function.expressions[operand], Expression::AccessIndex { .. })
-            };
-            needed.extend([accept, reject].into_iter().filter(is_member));
+        match *expression {
+            // `c ? packed_float3 : float3` converts both ways.
+            Expression::Select { accept, reject, .. } => {
+                if matches!(shape(value), TypeInner::Vector { size: VectorSize::Tri, .. }) {
+                    needed.extend([accept, reject].into_iter().filter(is_member));
+                }
+            }
+            // Before MSL 2.1 these are written as `a | b | c | d`, with no brackets around them.
+            Expression::Math {
+                fun: Pack4xI8 | Pack4xU8 | Pack4xI8Clamp | Pack4xU8Clamp, ..
+            } => {
+                needed.push(value);
+            }
+            Expression::SubgroupOperationResult { .. } => statements_matter = true,
+            Expression::GlobalVariable(_) | Expression::FunctionArgument(_) => {
+                statements_matter |= matches!(
+                    shape(value),
+                    TypeInner::Image { class: ImageClass::Storage { .. }, .. }
+                        | TypeInner::BindingArray { .. }
+                );
+            }
+            _ if is_promoted(expression, || shape(value)) => needed.push(value),
+            _ => {}
         }
     }
-    // naga appends `.x` to these, with no brackets around them.
-    needed.extend(walk::statements(&function.body).filter_map(|statement| match *statement {
-        Statement::ImageAtomic { coordinate, .. } => Some(coordinate),
-        Statement::SubgroupBallotFindBit { argument, .. } => Some(argument),
-        _ => None,
-    }));
-    if function.expressions.len() > DEEPEST_INLINE.into() {
-        needed.extend(too_deep(function, |value| {
-            shape(value).pointer_space().is_none() && !shape(value).is_handle()
+    if statements_matter {
+        // naga appends `.x` to these, with no brackets around them.
+        needed.extend(walk::statements(&function.body).filter_map(|statement| match *statement {
+            Statement::ImageAtomic { coordinate, .. } => Some(coordinate),
+            Statement::SubgroupBallotFindBit { argument, .. } => Some(argument),
+            _ => None,
         }));
     }
     needed
@@ -96,22 +85,4 @@ fn is_promoted<'a>(expression: &Expression, shape: impl Fn() -> &'a TypeInner) -
         }
         _ => false,
     }
-}
-
-/// Where to cut chains of operands, so that none is deeper than [`DEEPEST_INLINE`].
-fn too_deep(function: &Function, can_be_named: impl Fn(Value) -> bool) -> Vec<Value> {
-    let mut cuts = Vec::new();
-    let mut depths = vec![0_u8; function.expressions.len()];
-    for (value, expression) in function.expressions.iter() {
-        let mut depth = 0;
-        walk::operands(expression, |operand| {
-            depth = depths[operand.index()].saturating_add(1).max(depth);
-        });
-        if depth >= DEEPEST_INLINE && can_be_named(value) {
-            cuts.push(value);
-            depth = 0;
-        }
-        depths[value.index()] = depth;
-    }
-    cuts
 }

@@ -6,7 +6,7 @@ use naga::{
     valid::{FunctionInfo, ModuleInfo},
 };
 
-use super::{Language, Need, RAY_PIPELINES, VERTEX_SUBGROUPS, types::need_of_scalar};
+use super::{DEBUG_PRINTF, Language, Need, RAY_PIPELINES, VERTEX_SUBGROUPS, types::need_of_scalar};
 use crate::{
     Result,
     ir::{self, Value, walk},
@@ -14,15 +14,25 @@ use crate::{
 
 pub(super) fn check(module: &Module, info: &ModuleInfo, language: &mut Language) -> Result<()> {
     let stage = module.entry_points[0].stage;
+    // Without such a type, the commonest operations need no look at their operands.
+    let has_rare_types = module.types.iter().any(|(_, ty)| {
+        matches!(ty.inner, TypeInner::Atomic(Scalar::U64) | TypeInner::CooperativeMatrix { .. })
+    });
+    let mut blocks = Vec::new();
     for (id, function) in ir::functions(module) {
-        let code = Code { module, info: id.info(info), stage };
+        let code = Code { module, info: id.info(info), stage, has_rare_types };
         for (value, expression) in function.expressions.iter() {
-            language.meet(code.expression(expression), || function.expressions.get_span(value))?;
+            if let need @ Some(_) = code.expression(expression) {
+                language.meet(need, || function.expressions.get_span(value))?;
+            }
         }
-        let nested = walk::statements(&function.body).flat_map(walk::blocks);
-        for block in nested.chain([&function.body]) {
+        blocks.push(&function.body);
+        while let Some(block) = blocks.pop() {
             for (statement, span) in block.span_iter() {
-                language.meet(code.statement(statement), || *span)?;
+                match code.statement(statement) {
+                    None => walk::blocks(statement).for_each(|inner| blocks.push(inner)),
+                    need => language.meet(need, || *span)?,
+                }
             }
         }
     }
@@ -38,6 +48,7 @@ struct Code<'a> {
     module: &'a Module,
     info: &'a FunctionInfo,
     stage: ShaderStage,
+    has_rare_types: bool,
 }
 
 impl Code<'_> {
@@ -48,7 +59,7 @@ impl Code<'_> {
             Expression::Math { fun: MathFunction::Outer, .. } => {
                 Some(Need::Never("an outer product", "build the matrix column by column"))
             }
-            Expression::Binary { left, right, .. } => [left, right]
+            Expression::Binary { left, right, .. } if self.has_rare_types => [left, right]
                 .iter()
                 .any(|&operand| matches!(self.shape(operand), TypeInner::CooperativeMatrix { .. }))
                 .then_some(Need::Never(
@@ -94,7 +105,7 @@ impl Code<'_> {
             }
             Statement::SubgroupBallot { .. } => Some(self.subgroups()),
             Statement::CooperativeStore { data, .. } => self.cooperative_memory(data.pointer),
-            Statement::DebugPrintf { .. } => Some(Need::Since("`debugPrintf`", (3, 2))),
+            Statement::DebugPrintf { .. } => Some(Need::Since("`debugPrintf`", DEBUG_PRINTF)),
             Statement::RayPipelineFunction(_) | Statement::HitObject { .. } => Some(RAY_PIPELINES),
             _ => None,
         }
@@ -119,7 +130,8 @@ impl Code<'_> {
     }
 
     fn is_wide_atomic(&self, pointer: Value) -> bool {
-        matches!(*self.shape(pointer), TypeInner::Pointer { base, .. }
+        self.has_rare_types
+            && matches!(*self.shape(pointer), TypeInner::Pointer { base, .. }
             if matches!(self.module.types[base].inner, TypeInner::Atomic(Scalar::U64)))
     }
 }

@@ -25,10 +25,11 @@ pub(super) const REFUSED_HERE: Capabilities = Capabilities::FLOAT64
     .union(Capabilities::ACCELERATION_STRUCTURE_BINDING_ARRAY)
     .union(Capabilities::MEMORY_DECORATION_VOLATILE);
 
-type Version = (u8, u8);
+pub(super) type Version = (u8, u8);
 
 const OLDEST: Version = (2, 0);
 const DEFAULT: Version = (2, 4);
+pub(super) const DEBUG_PRINTF: Version = (3, 2);
 
 /// The version of MSL to write `module` in: the `chosen` one, or the default or a later one.
 pub(super) fn language_version(
