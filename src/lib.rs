@@ -43,6 +43,7 @@ pub mod passes;
 mod pipeline;
 pub mod reflection;
 mod shader;
+pub mod wgpu;
 
 pub use back::{
     WriterChecks,

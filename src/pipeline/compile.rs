@@ -35,7 +35,7 @@ use crate::{
     shader::Portability,
 };
 
-type Output<T> = (CompiledStage<T>, Option<CompiledStage<T>>, Reflection);
+pub(crate) type Output<T> = (CompiledStage<T>, Option<CompiledStage<T>>, Reflection);
 
 /// What is settled for the whole pipeline before any stage is changed for it.
 struct Plan<'a> {

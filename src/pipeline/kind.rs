@@ -16,7 +16,7 @@ pub enum Compute {}
 pub enum Alone {}
 
 /// One of [`Render`], [`Compute`] and [`Alone`].
-pub trait Kind {
+pub trait Kind: Copy + Sync {
     /// What compiling gives, with code of type `T`.
     type Output<T>;
 

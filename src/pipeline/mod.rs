@@ -196,11 +196,22 @@ impl<'a, K: Kind> Pipeline<'a, K> {
     }
 
     fn compile<B: Backend>(&self, backend: &B) -> Result<K::Output<B::Code>> {
-        let Self { stages, state, inspector, .. } = self;
-        let depth = stages.entries().map(|(entry, _)| entry.shader.block_depth).max().unwrap_or(0);
-        let (first, second, reflection) =
-            with_stack(depth, || compile::compile(*stages, state, backend, *inspector))?;
+        let (first, second, reflection) = self.with_stack(|| self.compile_stages(backend))?;
         Ok(K::output(first, second, reflection))
+    }
+
+    /// Runs `work` on a stack that is large enough for the pipeline's shaders.
+    pub(crate) fn with_stack<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let depths = self.stages.entries().map(|(entry, _)| entry.shader.block_depth);
+        with_stack(depths.max().unwrap_or(0), work)
+    }
+
+    /// To be called [`with_stack`](Self::with_stack).
+    pub(crate) fn compile_stages<B: Backend>(
+        &self,
+        backend: &B,
+    ) -> Result<compile::Output<B::Code>> {
+        compile::compile(self.stages, &self.state, backend, self.inspector)
     }
 }
 

@@ -84,6 +84,11 @@ impl Format {
     }
 }
 
+/// The kind of number that a shader reads `format` as.
+pub fn format_kind(format: VertexFormat) -> ScalarKind {
+    Format::of(format).map_or(ScalarKind::Float, Format::kind)
+}
+
 /// WebGPU's name for `format`.
 pub fn format_name(format: VertexFormat) -> String {
     format!("{format:?}").replace('_', "-").replace("Bgra", "-bgra").to_lowercase()

@@ -6,7 +6,7 @@ mod layout;
 
 use naga::{AddressSpace, Module, ResourceBinding, Scalar, ShaderStage, StorageAccess, TypeInner};
 
-pub use format::format_name;
+pub use format::{format_kind, format_name};
 pub use layout::VertexBuffer;
 
 use super::{

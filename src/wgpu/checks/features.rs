@@ -1,0 +1,55 @@
+//! Whether the device has what a stage uses.
+
+use naga::{
+    BuiltIn, Module,
+    valid::{ValidationFlags, Validator},
+};
+use wgpu_types::{DownlevelFlags, Features};
+
+use crate::{Error, ErrorKind, Result, reflection::StageReflection, wgpu::target::Route};
+
+pub(super) fn check(
+    features: Features,
+    route: Route,
+    module: &Module,
+    stage: &StageReflection,
+) -> Result<()> {
+    if stage.has_builtin(BuiltIn::ClipDistances) && !features.contains(Features::CLIP_DISTANCES) {
+        return Err(lacking(stage, "`Features::CLIP_DISTANCES`")
+            .note("request that feature, or compile with `.clip(ClipMode::Emulate)`"));
+    }
+    if stage.immediates.is_some() && !features.contains(Features::IMMEDIATES) {
+        return Err(lacking(stage, "`Features::IMMEDIATES`").note("request that feature"));
+    }
+    if route == Route::Naga {
+        // wgpu is about to do the rest.
+        return Ok(());
+    }
+
+    // Only an adapter knows its downlevel flags.
+    let capabilities =
+        wgpu_naga_bridge::features_to_naga_capabilities(features, DownlevelFlags::all());
+    match Validator::new(ValidationFlags::all(), capabilities).validate(module) {
+        Ok(_) => Ok(()),
+        Err(cause) => Err(lacking(stage, "a feature").caused_by(&cause)),
+    }
+}
+
+/// Checks those needs of written SPIR-V that naga's validator does not know.
+pub(in crate::wgpu) fn vulkan(features: Features, stage: &StageReflection) -> Result<()> {
+    let needs = |name| stage.vulkan.as_ref().is_some_and(|needs| needs.features.contains(name));
+    if needs("shaderDrawParameters") && !features.contains(Features::SHADER_DRAW_INDEX) {
+        return Err(lacking(stage, "`Features::SHADER_DRAW_INDEX`")
+            .note("that feature also turns on the base vertex and the base instance"));
+    }
+    if needs("storagePushConstant16") {
+        return Err(lacking(stage, "`storagePushConstant16`")
+            .note("wgpu never turns it on, so keep 16-bit values out of the immediates"));
+    }
+    Ok(())
+}
+
+fn lacking(stage: &StageReflection, what: &str) -> Error {
+    let message = format!("`{}` needs {what}, which the device does not have", stage.name);
+    Error::new(ErrorKind::Unsupported, message)
+}

@@ -1,0 +1,126 @@
+//! Whether the layout has what a stage binds.
+
+use naga::{GlobalVariable, ImageClass, ImageDimension, Module, ScalarKind, TypeInner};
+use wgpu_types::{
+    BindGroupLayoutEntry, BindingType, BufferBindingType, SamplerBindingType, StorageTextureAccess,
+    TextureSampleType, TextureViewDimension,
+};
+
+use crate::{
+    Error, ErrorKind, Result, ir,
+    reflection::{Access, Resource, ResourceKind, Role, StageReflection},
+    wgpu::{Layout, layout::visibility},
+};
+
+pub(super) fn check(layout: &Layout, module: &Module, stage: &StageReflection) -> Result<()> {
+    for (handle, global) in module.global_variables.iter() {
+        let error = |problem: String| {
+            let name = global.name.as_deref().unwrap_or("a resource");
+            Error::new(ErrorKind::Binding, format!("`{name}` {problem}"))
+                .label(module.global_variables.get_span(handle), "declared here")
+        };
+        let is_it = |each: &&Resource| Some(each.resource_binding()) == global.binding;
+        let resource = stage.resources.iter().find(is_it);
+        let Some(resource) = resource.filter(|each| each.role == Role::Shader) else { continue };
+        let at = format!("`@group({}) @binding({})`", resource.group, resource.binding);
+        let Some(entry) = layout.entry(resource.resource_binding()) else {
+            return Err(error(format!("is at {at}, where the layout has no entry")));
+        };
+        if !entry.visibility.contains(visibility(stage.stage)) {
+            let stage = ir::stage_name(stage.stage);
+            return Err(error(format!("is not visible to the {stage} stage"))
+                .note(format!("add that stage to the `visibility` of the entry for {at}")));
+        }
+        if !fits(module, global, resource, entry) {
+            return Err(error(format!("does not fit the layout's entry for {at}"))
+                .note(format!("the entry has `ty: {:?}, count: {:?}`", entry.ty, entry.count)));
+        }
+    }
+    Ok(())
+}
+
+fn fits(
+    module: &Module,
+    global: &GlobalVariable,
+    resource: &Resource,
+    entry: &BindGroupLayoutEntry,
+) -> bool {
+    let mut ty = &module.types[global.ty].inner;
+    if let TypeInner::BindingArray { base, .. } = *ty {
+        ty = &module.types[base].inner;
+    }
+    let counts_fit = match (resource.count, entry.count) {
+        (Some(needed), Some(given)) => needed <= given.get(),
+        (needed, given) => needed.is_none() && given.is_none(),
+    };
+    let types_fit = match (entry.ty, resource.kind, ty) {
+        (BindingType::Buffer { ty, min_binding_size, .. }, kind, _) => {
+            let needed = resource.min_size.unwrap_or(0).into();
+            buffer_fits(ty, kind) && min_binding_size.is_none_or(|size| size.get() >= needed)
+        }
+        (BindingType::Sampler(ty), _, &TypeInner::Sampler { comparison }) => {
+            comparison == (ty == SamplerBindingType::Comparison)
+        }
+        (
+            BindingType::Texture { sample_type, view_dimension, multisampled },
+            _,
+            &TypeInner::Image { dim, arrayed, class },
+        ) => {
+            (dim, arrayed) == shape(view_dimension)
+                && class == sampled_class(sample_type, multisampled)
+        }
+        (
+            BindingType::StorageTexture { access, format: given, view_dimension },
+            ResourceKind::StorageTexture(needed),
+            &TypeInner::Image { dim, arrayed, class: ImageClass::Storage { format, .. } },
+        ) => {
+            (dim, arrayed) == shape(view_dimension)
+                && wgpu_naga_bridge::map_storage_format_from_naga(format) == given
+                && match access {
+                    StorageTextureAccess::ReadOnly => needed == Access::Read,
+                    StorageTextureAccess::WriteOnly => needed == Access::Write,
+                    StorageTextureAccess::ReadWrite | StorageTextureAccess::Atomic => true,
+                }
+        }
+        (BindingType::AccelerationStructure { .. }, ResourceKind::AccelerationStructure, _)
+        | (BindingType::ExternalTexture, ResourceKind::ExternalTexture, _) => true,
+        _ => false,
+    };
+    counts_fit && types_fit
+}
+
+fn buffer_fits(given: BufferBindingType, needed: ResourceKind) -> bool {
+    match (given, needed) {
+        (BufferBindingType::Storage { read_only }, ResourceKind::StorageBuffer(access)) => {
+            !read_only || access == Access::Read
+        }
+        _ => (given, needed) == (BufferBindingType::Uniform, ResourceKind::UniformBuffer),
+    }
+}
+
+/// The dimension, and whether there are layers.
+fn shape(view: TextureViewDimension) -> (ImageDimension, bool) {
+    match view {
+        TextureViewDimension::D1 => (ImageDimension::D1, false),
+        TextureViewDimension::D2 => (ImageDimension::D2, false),
+        TextureViewDimension::D2Array => (ImageDimension::D2, true),
+        TextureViewDimension::Cube => (ImageDimension::Cube, false),
+        TextureViewDimension::CubeArray => (ImageDimension::Cube, true),
+        TextureViewDimension::D3 => (ImageDimension::D3, false),
+    }
+}
+
+fn sampled_class(sample_type: TextureSampleType, multi: bool) -> ImageClass {
+    match sample_type {
+        TextureSampleType::Depth => ImageClass::Depth { multi },
+        other => ImageClass::Sampled { kind: scalar_kind(other), multi },
+    }
+}
+
+pub(super) fn scalar_kind(sample_type: TextureSampleType) -> ScalarKind {
+    match sample_type {
+        TextureSampleType::Float { .. } | TextureSampleType::Depth => ScalarKind::Float,
+        TextureSampleType::Sint => ScalarKind::Sint,
+        TextureSampleType::Uint => ScalarKind::Uint,
+    }
+}

@@ -1,0 +1,56 @@
+//! A slice of a vertex buffer as a storage binding, which has stricter rules.
+
+use wgpu::{Buffer, BufferBinding, BufferSize, BufferSlice, BufferUsages, Limits};
+
+use crate::{Error, ErrorKind, Result};
+
+/// The part of a buffer that is bound.
+pub(super) struct Window {
+    pub(super) buffer: Buffer,
+    pub(super) start: u64,
+    pub(super) size: u64,
+    /// The bytes from `start` to the slice that was asked for.
+    pub(super) skipped: u32,
+}
+
+impl Window {
+    pub(super) fn all(buffer: Buffer) -> Self {
+        Self { start: 0, size: buffer.size(), skipped: 0, buffer }
+    }
+
+    /// The least storage binding that holds `slice`, which is vertex buffer `slot`.
+    pub(super) fn around(slice: BufferSlice<'_>, slot: u32, limits: &Limits) -> Result<Self> {
+        let refuse = |kind, problem: String, way_out: &str| {
+            Err(Error::new(kind, format!("vertex buffer {slot} {problem}")).note(way_out))
+        };
+        let (buffer, offset) = (slice.buffer(), slice.offset());
+        if !buffer.usage().contains(BufferUsages::STORAGE) {
+            let problem = "is pulled, but cannot be bound as a storage buffer".into();
+            return refuse(ErrorKind::Binding, problem, "add `BufferUsages::STORAGE` to its usage");
+        }
+        if !offset.is_multiple_of(4) {
+            let problem = format!("starts at byte {offset}");
+            return refuse(ErrorKind::Binding, problem, "start it at a multiple of 4");
+        }
+        let end = (offset + slice.size()).next_multiple_of(4);
+        if end > buffer.size() {
+            let problem = format!("is read in whole words, but has only {} bytes", buffer.size());
+            return refuse(ErrorKind::Binding, problem, &format!("pad the buffer to {end} bytes"));
+        }
+        let alignment = limits.min_storage_buffer_offset_alignment.into();
+        let skipped = offset.checked_rem(alignment).unwrap_or(0);
+        let (start, limit) = (offset - skipped, limits.max_storage_buffer_binding_size);
+        let size = end - start;
+        if size > limit {
+            let problem = format!("needs a binding of {size} bytes, and the device allows {limit}");
+            let way_out =
+                "give a shorter slice, or raise `Limits::max_storage_buffer_binding_size`";
+            return refuse(ErrorKind::Limit, problem, way_out);
+        }
+        Ok(Self { buffer: buffer.clone(), start, size, skipped: skipped as u32 })
+    }
+
+    pub(super) fn binding(&self) -> BufferBinding<'_> {
+        BufferBinding { buffer: &self.buffer, offset: self.start, size: BufferSize::new(self.size) }
+    }
+}
