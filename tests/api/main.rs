@@ -17,3 +17,6 @@ mod range_analysis;
 mod runtime_parameters;
 mod stage_matching;
 mod vertex_layouts;
+#[cfg(feature = "wgpu")]
+mod wgpu_metal;
+mod wgpu_slots;

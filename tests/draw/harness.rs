@@ -1,9 +1,14 @@
 //! The harness shows what a shader did.
 
+use std::panic::{self, AssertUnwindSafe};
+
 use naga_pipeline::{ComputePipeline, RenderPipeline, Shader, SpirvTarget};
 use wgpu::{StorageTextureAccess, TextureFormat};
 
-use crate::gpu::{Binding, Dispatch, Draw, Gpu, Stage, Target};
+use crate::{
+    gpu::{Binding, Dispatch, Draw, Gpu, SCALAR_SAMPLE_MASK, Stage, Target, has_layer},
+    routes::COVER,
+};
 
 #[test]
 fn reads_back_each_sample_and_its_depth() {
@@ -55,4 +60,18 @@ fn binds_buffers_and_textures_at_their_own_numbers() {
     ));
     assert_eq!(gpu.read::<u32>(&total), [12]);
     assert_eq!(gpu.read_texture::<u32>(&copy), [1, 2, 12, 4]);
+}
+
+#[test]
+fn fails_on_a_message_of_the_layer() {
+    let source = format!("{COVER} @fragment fn fs() -> @builtin(sample_mask) u32 {{ return 1; }}");
+    let module = naga::front::wgsl::parse_str(&source).unwrap();
+    let info = naga_pipeline::ir::validate(&module).unwrap();
+    let stock = naga::back::spv::write_vec(&module, &info, &Default::default(), None).unwrap();
+    let [vertex, fragment] = ["vs", "fs"].map(|name| Stage::spirv(stock.clone(), name));
+    let target = Target { color: None, depth: true, ..Target::default() };
+    let draw = Draw { target, ..Draw::new(vertex, fragment) };
+    let failure = panic::catch_unwind(AssertUnwindSafe(|| Gpu::get().draw(&draw))).err();
+    let message = failure.map(|failure| *failure.downcast::<String>().unwrap());
+    assert_eq!(message.map(|text| text.contains(SCALAR_SAMPLE_MASK)), has_layer().then_some(true));
 }

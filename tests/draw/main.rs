@@ -4,7 +4,23 @@
 mod glsl;
 #[path = "../support/gpu/mod.rs"]
 mod gpu;
+#[path = "../support/indices.rs"]
+mod indices;
+#[path = "../support/seeded.rs"]
+mod seeded;
+#[path = "../support/vertex_formats.rs"]
+mod vertex_formats;
 
+// What several tests share.
+mod attributes;
+mod planes;
+mod routes;
+
+mod binding;
+mod clip_emulation;
+mod clip_neighbours;
+mod clip_planes;
+mod cull_distances;
 mod harness;
 mod input_arithmetic;
 mod input_buffers;
@@ -15,3 +31,9 @@ mod input_interpolation;
 mod input_support;
 mod input_textures;
 mod output_meaning;
+mod pulling;
+mod rasterizer_state;
+mod refusals;
+mod robustness;
+mod sample_mask;
+mod wgpu_hal_source;

@@ -3,8 +3,11 @@
 #[path = "../support/glsl.rs"]
 mod glslang;
 mod host;
+#[path = "../support/indices.rs"]
+mod indices;
 #[path = "../support/metal/mod.rs"]
 mod metal;
+#[path = "../support/seeded.rs"]
 mod seeded;
 #[path = "../support/vertex_formats.rs"]
 mod vertex_formats;

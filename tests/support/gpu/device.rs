@@ -4,7 +4,7 @@ use std::{env, sync::LazyLock, thread};
 
 use pollster::block_on;
 use rspirv::{binary::Assemble, spirv};
-use wgpu::Features;
+use wgpu::{Features, InstanceFlags};
 
 use super::{Stage, layer};
 
@@ -65,11 +65,19 @@ impl Drop for Gpu {
     }
 }
 
+pub fn has_layer() -> bool {
+    env::var_os("NO_VALIDATION_LAYER").is_none()
+}
+
 fn open() -> Shared {
     layer::listen();
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         backends: wgpu::Backends::VULKAN,
-        flags: wgpu::InstanceFlags::VALIDATION | wgpu::InstanceFlags::DEBUG,
+        flags: if has_layer() {
+            InstanceFlags::VALIDATION | InstanceFlags::DEBUG
+        } else {
+            InstanceFlags::empty()
+        },
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     });
     let wanted = env::var("WGPU_ADAPTER_NAME").unwrap_or("llvmpipe".into()).to_lowercase();
@@ -85,7 +93,7 @@ fn open() -> Shared {
     .unwrap();
     layer::assert_silent();
 
-    if env::var_os("NO_VALIDATION_LAYER").is_none() {
+    if has_layer() {
         assert!(layer_objects(&device), "the Vulkan validation layer is missing: see scripts/test");
     }
     Shared { adapter, device, queue }

@@ -13,7 +13,7 @@
 //! ```
 //!
 //! The driver is lavapipe, unless `WGPU_ADAPTER_NAME` holds part of another's name. A missing
-//! driver or layer fails every test. `NO_VALIDATION_LAYER=1` says that there is no layer.
+//! driver or layer fails every test. `NO_VALIDATION_LAYER=1` does without the layer.
 
 // Each test binary uses its own part of the harness.
 #![allow(dead_code, unused_imports)]
@@ -27,7 +27,7 @@ mod stage;
 mod target;
 
 pub use bindings::Binding;
-pub use device::Gpu;
+pub use device::{Gpu, has_layer};
 pub use layer::{SCALAR_SAMPLE_MASK, tolerating};
 pub use pipelines::{Dispatch, Draw};
 pub use stage::Stage;

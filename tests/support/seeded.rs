@@ -5,7 +5,7 @@ use proptest::{
     test_runner::{Config, RngSeed, TestRunner},
 };
 
-/// Runs `test`, which panics on a fault, on `cases` values. Each costs a run of clang.
+/// Runs `test`, which panics on a fault, on `cases` values.
 pub fn for_all<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     let config = Config {
         cases,

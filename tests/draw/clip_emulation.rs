@@ -1,0 +1,209 @@
+//! Emulated clipping draws what native clipping does.
+
+use std::f32::consts::TAU;
+
+use naga_pipeline::{ClipMode, RenderPipeline, Shader, VertexBuffer};
+
+use crate::{
+    glsl,
+    gpu::{Gpu, Target},
+    planes::{
+        Geometry, SHADE, SIZE, VERTICES, assert_alike, coverage, covered_samples, depth_only,
+        differing_pixels, direction, target, vertex_stage,
+    },
+    routes::{ROUTES, Route, Scene, stages},
+};
+
+/// Gives how many samples are drawn.
+#[track_caller]
+fn assert_as_native(geometry: &Geometry, source: &str, target: Target, what: &str) -> usize {
+    let native = geometry.draw_natively(source, target, &[]);
+    let shader = Shader::from_wgsl(source).unwrap();
+    for route in ROUTES {
+        let image = route.draw(&stages(&shader).clip(ClipMode::Emulate), &geometry.scene(target));
+        assert_alike(&native, &image, &format!("{what}, {}x, {route:?}", target.samples));
+    }
+    covered_samples(&native)
+}
+
+#[track_caller]
+fn assert_for_one_to_eight_planes(geometry: &Geometry, fragment: &str, what: &str) {
+    for samples in [1, 4] {
+        let color = target(samples).color.filter(|_| !fragment.is_empty());
+        let target = Target { color, ..target(samples) };
+        let drawn = Vec::from_iter((1..=8).map(|count| {
+            let source = vertex_stage(count) + fragment;
+            assert_as_native(geometry, &source, target, &format!("{what}, {count} planes"))
+        }));
+        assert!(drawn.is_sorted_by(|more, fewer| more > fewer), "a plane cuts nothing: {drawn:?}");
+    }
+}
+
+#[test]
+fn triangles() {
+    assert_for_one_to_eight_planes(&Geometry::triangles(), SHADE, "triangles");
+}
+
+/// Four lines, each across one of the last four planes.
+#[test]
+fn lines() {
+    for (samples, count) in
+        [1, 4].into_iter().flat_map(|samples| (1..=8).map(move |count| (samples, count)))
+    {
+        let geometry =
+            Geometry::lines((0..count).rev().take(4).map(|plane| direction(plane) + 0.17));
+        let source = vertex_stage(count.into()) + SHADE;
+        assert_as_native(&geometry, &source, target(samples), &format!("lines, {count} planes"));
+    }
+}
+
+/// A line that the rasterizer has cut has a new end, whose pixels follow the rule for ends and not
+/// the plane. Mesa 22 also interpolates along multisampled lines half a pixel off.
+#[test]
+fn many_lines_differ_only_at_their_cut_ends() {
+    const LINES: u8 = 36;
+    let geometry =
+        Geometry::lines((0..LINES).map(|index| 0.13 + f32::from(index) * TAU / f32::from(LINES)));
+    let source = vertex_stage(8) + SHADE;
+    let shader = Shader::from_wgsl(&source).unwrap();
+    for (samples, per_end) in [(1, 1), (4, 3)] {
+        let native = geometry.draw_natively(&source, target(samples), &[]);
+        let pipeline = stages(&shader).clip(ClipMode::Emulate);
+        let image = Route::Passthrough.draw(&pipeline, &geometry.scene(target(samples)));
+        let count = differing_pixels(&native, &image);
+        println!("{LINES} lines, {samples}x: {count} pixels differ");
+        assert!(covered_samples(&native) > 1000 && count <= per_end * usize::from(LINES));
+    }
+}
+
+#[test]
+fn points() {
+    assert_for_one_to_eight_planes(&Geometry::points(), SHADE, "points");
+}
+
+#[test]
+fn without_a_fragment_stage() {
+    assert_for_one_to_eight_planes(&Geometry::triangles(), "", "depth only");
+}
+
+#[test]
+fn per_sample_shading() {
+    let fragment = "@fragment fn fs(@location(0) uv: vec2f, @builtin(sample_index) sample: u32)
+        -> @location(0) vec4f { return vec4f(uv, f32(sample), 1); }";
+    assert_as_native(
+        &Geometry::triangles(),
+        &(vertex_stage(5) + fragment),
+        target(4),
+        "per sample",
+    );
+}
+
+#[test]
+fn the_mask_input_shows_the_samples_in_front_of_the_planes() {
+    // Native clipping splits a triangle, and each part sees only its own samples. So this is
+    // compared with what was drawn.
+    let fragment = "@fragment fn fs(@builtin(sample_mask) covered: u32) -> @location(0) vec4f {
+        return vec4f(f32(covered));
+    }";
+    let mut geometry = Geometry::triangles();
+    geometry.vertices.truncate(3);
+    let shader = Shader::from_wgsl(&(vertex_stage(8) + fragment)).unwrap();
+    for route in ROUTES {
+        let image =
+            route.draw(&stages(&shader).clip(ClipMode::Emulate), &geometry.scene(target(4)));
+        for (drawn, colors) in coverage(&image).chunks(4).zip(image.colors.chunks(4)) {
+            let mask: u8 = (0..4).map(|sample| u8::from(drawn[sample]) << sample).sum();
+            assert_eq!(colors.iter().map(|color| color[0]).fold(0.0, f32::max), f32::from(mask));
+        }
+    }
+}
+
+#[test]
+fn with_the_shaders_own_mask_its_discard_and_a_fixed_mask() {
+    let source = vertex_stage(3)
+        + "struct Shaded { @location(0) color: vec4f, @builtin(sample_mask) keep: u32 }
+           @fragment fn fs(@builtin(position) at: vec4f) -> Shaded {
+               if u32(at.y) % 5 == 0 { discard; }
+               return Shaded(vec4f(1), u32(at.x));
+           }";
+    let shader = Shader::from_wgsl(&source).unwrap();
+    let scene = Geometry::triangles().scene(target(4));
+    let native =
+        Route::Naga.draw(&stages(&shader), &Scene { sample_mask: 0b1011, ..scene.clone() });
+    for route in ROUTES {
+        let pipeline = stages(&shader).clip(ClipMode::Emulate).sample_mask(0b1011);
+        assert_alike(&native, &route.draw(&pipeline, &scene), "three masks");
+    }
+}
+
+#[test]
+fn distances_written_in_a_helper_and_before_several_returns() {
+    let source = format!(
+        "{VERTICES}
+         struct Out {{ @builtin(position) at: vec4f, @builtin(clip_distances) d: array<f32, 2> }}
+         fn cut(out: ptr<function, Out>, index: u32) {{
+             out.d = array(vertices[index].distances[0], vertices[index].distances[1]);
+         }}
+         @vertex fn vs(@builtin(vertex_index) index: u32) -> Out {{
+             var out = Out(vertices[index].at, array(-1, -1));
+             if index % 2 == 0 {{ cut(&out, index); return out; }}
+             for (var tries = 0; tries < 3; tries++) {{
+                 if tries == 2 {{ cut(&out, index); return out; }}
+             }}
+             return out;
+         }}"
+    );
+    assert_as_native(&Geometry::triangles(), &source, depth_only(4), "returns");
+}
+
+/// A triangle that passes behind the eye has vertices with a negative w.
+#[test]
+fn a_triangle_that_crosses_the_near_plane() {
+    let mut geometry = Geometry::triangles();
+    geometry.vertices = [[-3.0, -0.7, -1.0], [3.0, -0.6, -1.0], [0.2, 4.0, 6.0]]
+        .map(|[x, y, w]| [x, y, 0.9 * w - 0.2, w, 0.4 - x, 2.9 - w, 0., 0., 0., 0., 0., 0.])
+        .to_vec();
+    for samples in [1, 4] {
+        assert_as_native(&geometry, &(vertex_stage(2) + SHADE), target(samples), "near plane");
+    }
+}
+
+#[test]
+fn a_distance_of_zero_is_in_front() {
+    let mut geometry = Geometry::triangles();
+    geometry.vertices.iter_mut().for_each(|vertex| vertex[4] = 0.0);
+    for samples in [1, 4] {
+        let drawn =
+            assert_as_native(&geometry, &(vertex_stage(1) + SHADE), target(samples), "zero");
+        assert!(drawn > (SIZE * SIZE * samples) as usize * 3 / 4);
+    }
+}
+
+#[test]
+fn glsl_that_writes_distances_in_a_loop() {
+    let source = "
+        out gl_PerVertex { vec4 gl_Position; float gl_ClipDistance[3]; };
+        layout(location=0) in vec4 p;
+        void main() { gl_Position = p; for (int i = 0; i < 3; i++) gl_ClipDistance[i] = p[i]; }";
+    let shader = Shader::from_spirv(&glsl::compile("vert", source)).unwrap();
+    let attributes = wgpu::vertex_attr_array![0 => Float32x4].to_vec();
+    let pipeline = RenderPipeline::new(shader.entry("main").unwrap())
+        .vertex_buffers([VertexBuffer { array_stride: 48, attributes, ..Default::default() }]);
+    let geometry = Geometry::triangles();
+    let buffer = Gpu::get().buffer(&geometry.vertices);
+    let scene =
+        Scene { vertex_buffers: vec![Some(buffer.slice(..))], ..geometry.scene(depth_only(4)) };
+    for route in ROUTES {
+        let native = route.draw(&pipeline, &scene);
+        let quadrants = [(64, 64), (192, 64), (64, 192), (192, 192)];
+        assert_eq!(
+            quadrants.map(|(x, y)| native.depth(x, y, 0) < 1.0),
+            [false, true, false, false]
+        );
+        assert_alike(
+            &native,
+            &route.draw(&pipeline.clone().clip(ClipMode::Emulate), &scene),
+            "GLSL",
+        );
+    }
+}
