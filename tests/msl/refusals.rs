@@ -61,13 +61,7 @@ const NEVER: &[(&str, &str)] = &[
          MAIN { textureAtomicAdd(t, vec2(0), 1, 1u); } // here",
     ),
     (
-        "a buffer with a member in the padding of a `vec3`",
-        "enable f16; struct S { @size(14) a: vec3f, b: f16 }
-         BUFFER x: array<S>; // here
-         MAIN { x[0].b = 1; }",
-    ),
-    (
-        "a buffer with a member in the padding of a `vec3`",
+        "a buffer with a member in the padding of a 64-bit `vec3`",
         "struct S { a: vec3<u64>, b: u64 }
          BUFFER x: S; // here
          MAIN { x.b = 1; }",
@@ -278,18 +272,6 @@ fn refusal_with_type(wgsl: &str, edit: impl FnOnce(&mut TypeInner)) -> Option<St
     module.types.replace(handle, ty);
     let error = compile(&Shader::from_module(module).unwrap(), None).err()?;
     Some(error.message().replace(" cannot be written in MSL", ""))
-}
-
-#[test]
-fn a_stride_that_the_writer_would_ignore_is_refused_in_a_buffer_only() {
-    let verdict = |declaration: &str| {
-        refusal_with_type(&format!("{declaration} x: array<u32, 4>; MAIN {{ x[1] = 1; }}"), |ty| {
-            let TypeInner::Array { stride, .. } = ty else { unreachable!() };
-            *stride = 16;
-        })
-    };
-    assert_eq!(verdict("BUFFER").unwrap(), "a buffer with gaps between the elements of an array");
-    assert_eq!(verdict("var<private>"), None);
 }
 
 #[test]

@@ -150,6 +150,52 @@ fn a_pointer_to_a_packed_member() {
 }
 
 #[test]
+fn a_packed_member_that_the_callee_also_reaches_by_name() {
+    let wgsl = format!(
+        "{IO}
+         struct Ray {{ direction: vec3u, length: u32 }}
+         var<private> kept: Ray;
+         fn aim(direction: ptr<private, vec3u>) -> u32 {{ direction.x = 5; return kept.direction.x; }}
+         {MAIN} {{ io[0] = aim(&kept.direction); }}"
+    );
+    assert_eq!(mended(&wgsl, "no matching function", [0; 4])[0], 5);
+}
+
+/// What stock naga's MSL and ours make of the words 0 to 15 at binding 1, in `io[0]`.
+fn read_by_both(module: Module) -> [u32; 2] {
+    let buffers = [(0, bytes([0_u32; 4])), (1, bytes(0..16_u32))];
+    let resources = Resources { buffers: buffers.clone().into(), ..Resources::default() };
+    let bindings = Bindings { buffers: buffers.into(), ..Bindings::default() };
+    let stock =
+        Program::compile(&stock(&module).unwrap()).run(&resources, &[vec![Values::default()]]);
+    [stock, ours(module).dispatch(&bindings, 1)].map(|done| done.unwrap().words(0)[0])
+}
+
+#[test]
+fn a_member_just_behind_a_vec3_keeps_its_offset() {
+    let module = parse(&format!(
+        "enable wgpu_int16; {IO}
+         struct S {{ @size(14) a: vec3u, b: u16, c: u32 }}
+         @group(0) @binding(1) var<storage> s: S;
+         {MAIN} {{ io[0] = s.c; }}"
+    ));
+    assert_eq!(read_by_both(module), [5, 4]);
+}
+
+#[test]
+fn an_array_keeps_its_stride() {
+    let mut module = parse(&format!(
+        "{IO} @group(0) @binding(1) var<storage> wide: array<u32, 3>; {MAIN} {{ io[0] = wide[2]; }}"
+    ));
+    let array = module.global_variables.iter().next_back().unwrap().1.ty;
+    let mut ty = module.types[array].clone();
+    let naga::TypeInner::Array { stride, .. } = &mut ty.inner else { unreachable!() };
+    *stride = 16;
+    module.types.replace(array, ty);
+    assert_eq!(read_by_both(module), [2, 8]);
+}
+
+#[test]
 fn a_choice_between_a_packed_and_a_plain_vector() {
     let wgsl = format!(
         "{IO}

@@ -5,7 +5,8 @@ pub(super) mod fall_through;
 pub(super) mod final_return;
 mod frexp;
 mod integer_conversions;
-mod pointer_arguments;
+pub(super) mod padding;
+pub(super) mod pointer_arguments;
 pub(super) mod signed_texels;
 
 use naga::Module;

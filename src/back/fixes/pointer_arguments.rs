@@ -25,7 +25,7 @@ use crate::{
 /// fn bump(p: ptr<function, array<S, 4>>, i: u32) { (*p)[i].x += 1.0; }     // after
 /// bump(&a, u32(i));
 /// ```
-pub(super) fn pass_whole_variables(module: &mut Module) -> Result<()> {
+pub(in crate::back) fn pass_whole_variables(module: &mut Module) -> Result<()> {
     let takes_reference = |(_, function): (_, &Function)| {
         function.arguments.iter().any(|each| is_reference(&module.types[each.ty].inner))
     };

@@ -51,8 +51,7 @@ impl Backend for MslTarget {
 
     fn prepare(&self, module: &mut Module) -> Result<()> {
         expand_inverse(module);
-        fixes::before_validation(module);
-        Ok(())
+        fixes::before_validation(module)
     }
 
     fn write(

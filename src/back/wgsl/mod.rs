@@ -8,7 +8,6 @@ mod missing_operations;
 mod names;
 mod nesting;
 mod non_finite;
-mod padding;
 mod plain_barriers;
 mod result_structs;
 mod unsupported;
@@ -47,7 +46,7 @@ impl Backend for WgslTarget {
         missing_operations::lower(module);
         result_structs::declare(module);
         let made_at_run_time = non_finite::make_at_run_time(module);
-        let padded = padding::pad_buffers(module)?;
+        let padded = super::fixes::padding::pad_buffers(module)?;
         if made_at_run_time || padded {
             // The writer would still declare the constants and types that were replaced.
             *module = ir::extract(module, &module.entry_points[0]);

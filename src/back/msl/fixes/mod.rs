@@ -4,6 +4,7 @@
 //! test that stock naga still fails, so an upgrade tells which can go.
 
 mod deep_expressions;
+mod gaps;
 mod half_parts;
 mod level_zero;
 mod named_textures;
@@ -20,22 +21,25 @@ use naga::{Expression, Function, Module, valid::ModuleInfo};
 
 use super::support::{DEBUG_PRINTF, Version};
 use crate::{
+    Result,
     back::fixes::{cooperative_types, final_return},
     ir::{self, FunctionId, Rules, Value, functions_mut},
 };
 
 /// The fixes that leave the module valid.
-pub(super) fn before_validation(module: &mut Module) {
+pub(super) fn before_validation(module: &mut Module) -> Result<()> {
     cooperative_types::declare(module);
     half_parts::widen(module);
     short_integers::widen(module);
     packed_dot::unpack(module);
     negative_layer::raise(module);
-    pointer_arguments::copy(module);
+    gaps::fill(module)?;
+    pointer_arguments::widen(module)?;
     whole_buffers::split(module);
     final_return::add(module);
     // After every rewrite, so that the literal stays the last expression.
     level_zero::add_literal(module);
+    Ok(())
 }
 
 /// The fixes that only concern the text, and leave `info` true.

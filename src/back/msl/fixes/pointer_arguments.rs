@@ -1,25 +1,23 @@
 //! naga passes a pointer as a reference, and Metal binds no `float3&` to a struct's
 //! `packed_float3`, nor any reference to a vector's component.
 
-use naga::{
-    AddressSpace, Expression, Function, Handle, Module, Statement, Type, TypeInner, VectorSize,
+use naga::{Expression, Function, Handle, Module, Statement, Type, TypeInner, VectorSize};
+
+use crate::{
+    Result,
+    back::fixes::pointer_arguments::pass_whole_variables,
+    ir::{self, TypeCache, Value, walk},
 };
 
-use crate::ir::{self, Builder, Rules, TypeCache, Value, types, walk};
-
-/// Passes a copy, and writes it back. A callee may not reach the original in a second way while
-/// either is written, so it sees no difference.
+/// Has the callee take the whole variable, if some call passes such a part.
 ///
 /// ```wgsl
-/// turn(&ray.direction);                                               // before
-/// var copy = ray.direction; turn(&copy); ray.direction = copy;        // after
+/// turn(&ray.direction);   // before
+/// turn(&ray);             // after: a copy of `turn` that knows the member
 /// ```
-pub(super) fn copy(module: &mut Module) {
+pub(super) fn widen(module: &mut Module) -> Result<()> {
     let is_pointer = |ty: Handle<Type>| module.types[ty].inner.pointer_space().is_some();
     let takes_pointer = |callee: &Function| callee.arguments.iter().any(|each| is_pointer(each.ty));
-    if module.functions.fetch_if(takes_pointer).is_none() {
-        return;
-    }
     let passes_unbindable = |function: &Function| {
         let mut types = TypeCache::default();
         walk::statements(&function.body).any(|statement| {
@@ -27,10 +25,12 @@ pub(super) fn copy(module: &mut Module) {
             arguments.iter().any(|&argument| is_unbindable(module, function, &mut types, argument))
         })
     };
-    let callers = ir::functions(module).filter(|(_, function)| passes_unbindable(function));
-    for caller in callers.map(|(id, _)| id).collect::<Vec<_>>() {
-        ir::rewrite(module, caller, &mut CopyInAndOut(TypeCache::default()));
+    if module.functions.fetch_if(takes_pointer).is_some()
+        && ir::functions(module).any(|(_, function)| passes_unbindable(function))
+    {
+        pass_whole_variables(module)?;
     }
+    Ok(())
 }
 
 fn is_unbindable(
@@ -51,44 +51,4 @@ fn is_unbindable(
         (TypeInner::Vector { .. }, _)
             | (TypeInner::Struct { .. }, TypeInner::Vector { size: VectorSize::Tri, .. })
     )
-}
-
-struct CopyInAndOut(TypeCache);
-
-impl Rules for CopyInAndOut {
-    fn statement(&mut self, b: &Builder<'_>, mut statement: Statement) -> Option<Value> {
-        let mut copies = Vec::new();
-        if let Statement::Call { arguments, .. } = &mut statement {
-            for argument in arguments {
-                let original = *argument;
-                if b.inspect(|module, caller| is_unbindable(module, caller, &mut self.0, original))
-                    && let Some((ty, space)) = pointee(b, original)
-                {
-                    *argument = match space {
-                        AddressSpace::Private => b.global(
-                            b.with_module(|module| types::declare_private(module, "copy", ty)),
-                        ),
-                        _ => b.local("copy", ty),
-                    };
-                    b.store(*argument, b.load(original));
-                    copies.push((original, *argument));
-                }
-            }
-        }
-        b.push(statement);
-        for (original, copy) in copies {
-            b.store(original, b.load(copy));
-        }
-        None
-    }
-}
-
-fn pointee(b: &Builder<'_>, pointer: Value) -> Option<(Handle<Type>, AddressSpace)> {
-    match b.shape_of(pointer)? {
-        TypeInner::Pointer { base, space } => Some((base, space)),
-        TypeInner::ValuePointer { size, scalar, space } => {
-            Some((b.ty(types::numeric(scalar, size)), space))
-        }
-        _ => None,
-    }
 }

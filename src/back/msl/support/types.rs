@@ -7,10 +7,7 @@ use naga::{
 };
 
 use super::{Language, Need, RAY_PIPELINES};
-use crate::{
-    Result,
-    ir::{self, types},
-};
+use crate::{Result, ir};
 
 pub(super) fn check(module: &Module, info: &ModuleInfo, language: &mut Language) -> Result<()> {
     for (handle, ty) in module.types.iter() {
@@ -108,36 +105,19 @@ fn need_of_global(global: &GlobalVariable) -> Option<Need> {
     }
 }
 
-/// A layout that the writer would change without a word. That matters only in a buffer.
+/// The writer packs no `vec3` of 64 bits. That matters only in a buffer.
 fn need_of_layout(module: &Module, ty: &TypeInner) -> Option<Need> {
-    // The writer packs a `vec3` only if a member follows at once, and never one of 64 bits.
+    let TypeInner::Struct { members, .. } = ty else { return None };
     let is_crowded = |(member, next): (&StructMember, &StructMember)| {
-        let TypeInner::Vector { size: VectorSize::Tri, scalar } = module.types[member.ty].inner
-        else {
-            return false;
-        };
-        let (room, width) = (next.offset - member.offset, u32::from(scalar.width));
-        room < 4 * width && (room > 3 * width || width == 8)
+        matches!(
+            module.types[member.ty].inner,
+            TypeInner::Vector { size: VectorSize::Tri, scalar: Scalar { width: 8, .. } }
+        ) && next.offset - member.offset < 32
     };
-    match *ty {
-        TypeInner::Struct { ref members, .. } => {
-            members.iter().zip(members.iter().skip(1)).any(is_crowded).then_some(Need::Never(
-                "a buffer with a member in the padding of a `vec3`",
-                "give the vector the size of four components",
-            ))
-        }
-        TypeInner::Array { base, stride, .. } => {
-            let size = match module.types[base].inner {
-                TypeInner::Vector { size: VectorSize::Tri, scalar } => 4 * u32::from(scalar.width),
-                _ => types::size_of(module, base),
-            };
-            (stride != size).then_some(Need::Never(
-                "a buffer with gaps between the elements of an array",
-                "make each element a struct that is as large as the stride",
-            ))
-        }
-        _ => None,
-    }
+    members.iter().zip(members.iter().skip(1)).any(is_crowded).then_some(Need::Never(
+        "a buffer with a member in the padding of a 64-bit `vec3`",
+        "give the vector `@size(32)`",
+    ))
 }
 
 /// `part`, and the types that are made of it or point at it.

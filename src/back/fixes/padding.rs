@@ -1,5 +1,5 @@
-//! naga's writer drops `@align` and `@size`, and has no way to say a stride. The members of a buffer
-//! would silently move, so each gap gets members that fill it.
+//! naga's WGSL writer drops `@align` and `@size`, and neither it nor the MSL writer says a stride.
+//! The members of a buffer would silently move, so each gap gets members that fill it.
 //!
 //! ```wgsl
 //! struct Block { first: f32, @align(8) second: f32 }      // before
@@ -21,7 +21,7 @@ use crate::{
 const SMALLEST_BLOCK: u32 = 16;
 
 /// Gives each buffer a type that WGSL lays out as the IR does. Tells whether any needed one.
-pub(super) fn pad_buffers(module: &mut Module) -> Result<bool> {
+pub(in crate::back) fn pad_buffers(module: &mut Module) -> Result<bool> {
     let mut padder = Padder { module, twins: Twins::default(), done: FastHashMap::default() };
     let mut changed = false;
     for (buffer, ty) in buffer_types::buffers(padder.module).collect::<Vec<_>>() {
