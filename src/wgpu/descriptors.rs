@@ -110,3 +110,25 @@ impl From<&Option<wgpu::VertexBufferLayout<'_>>> for VertexBuffer {
         layout.as_ref().map(Self::from).unwrap_or_default()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wgpu::Backend;
+
+    use super::*;
+    use crate::Shader;
+
+    #[test]
+    fn the_mask_goes_to_the_shader_only_where_wgpu_ignores_it() {
+        let source = "@vertex fn vs() -> @builtin(position) vec4f { return vec4f(); }";
+        let shader = Shader::from_wgsl(source).unwrap();
+        let pipeline = RenderPipeline::new(shader.entry("vs").unwrap());
+        let multisample = MultisampleState { count: 4, mask: 0b0110, ..Default::default() };
+        let descriptor = RenderDescriptor { multisample, ..Default::default() };
+        for (backend, mask) in [(Backend::Vulkan, u32::MAX), (Backend::Metal, 0b0110)] {
+            let (features, limits, layout, fetch) = Default::default();
+            let target = Target { backend, features, limits, layout, fetch };
+            assert_eq!(descriptor.complete(&pipeline, &target).unwrap().state.sample_mask, mask);
+        }
+    }
+}

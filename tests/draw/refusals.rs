@@ -118,6 +118,7 @@ fn a_feature_that_the_device_lacks() {
     let source = "enable f16; @vertex fn vs() -> @builtin(position) vec4f { var h = 1h; return vec4f(f32(h)); }";
     let shader = Shader::from_wgsl(source).unwrap();
     assert_says(target.spirv(&stages(&shader)), &["the device does not have", "FLOAT16"]);
+    assert_says(target.naga(&stages(&shader)), &["the device does not have", "FLOAT16"]);
 
     let source = "void main() { gl_Position = vec4(gl_BaseVertex); }";
     let shader = Shader::from_spirv(&glsl::compile("vert", source)).unwrap();

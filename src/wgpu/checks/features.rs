@@ -4,16 +4,12 @@ use naga::{
     BuiltIn, Module,
     valid::{ValidationFlags, Validator},
 };
-use wgpu_types::{DownlevelFlags, Features};
+use wgpu_types::{Backend, DownlevelFlags, Features};
 
-use crate::{Error, ErrorKind, Result, reflection::StageReflection, wgpu::target::Route};
+use crate::{Error, ErrorKind, Result, reflection::StageReflection, wgpu::Target};
 
-pub(super) fn check(
-    features: Features,
-    route: Route,
-    module: &Module,
-    stage: &StageReflection,
-) -> Result<()> {
+pub(super) fn check(target: &Target, module: &Module, stage: &StageReflection) -> Result<()> {
+    let features = target.features;
     if stage.has_builtin(BuiltIn::ClipDistances) && !features.contains(Features::CLIP_DISTANCES) {
         return Err(lacking(stage, "`Features::CLIP_DISTANCES`")
             .note("request that feature, or compile with `.clip(ClipMode::Emulate)`"));
@@ -21,8 +17,8 @@ pub(super) fn check(
     if stage.immediates.is_some() && !features.contains(Features::IMMEDIATES) {
         return Err(lacking(stage, "`Features::IMMEDIATES`").note("request that feature"));
     }
-    if route == Route::Naga {
-        // wgpu is about to do the rest.
+    if target.backend == Backend::BrowserWebGpu {
+        // The browser has its own compiler, and its own idea of what needs a feature.
         return Ok(());
     }
 

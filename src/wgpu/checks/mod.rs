@@ -25,7 +25,7 @@ pub(super) fn stage(
     vertex_buffers: &[VertexBuffer],
 ) -> Result<()> {
     resources::check(&target.layout, module, stage)?;
-    features::check(target.features, route, module, stage)?;
+    features::check(target, module, stage)?;
     limits::stage(&target.limits, stage)?;
     if stage.stage == ShaderStage::Vertex {
         varyings::attributes(stage, vertex_buffers)?;
