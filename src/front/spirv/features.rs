@@ -11,9 +11,6 @@ use crate::Result;
 /// The most scalars in one type. naga panics once a size in bytes overflows.
 const MOST_SCALARS: u64 = 1 << 26;
 
-/// The reader writes out every part of a composite to replace one.
-const MOST_INSERTED_PARTS: usize = 4 << 20;
-
 pub(super) fn check_stages(binary: &Binary) -> Result<()> {
     use ExecutionModel::*;
     for entry in &binary.entries {
@@ -173,58 +170,4 @@ fn check_decorations(binary: &Binary, id: Id) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Checks the mended functions for what would exhaust or crash the reader.
-pub(super) fn check_mended(binary: &mut Binary) -> Result<()> {
-    let mut inserted_parts = 0;
-    binary.rewrite(|code, instruction| {
-        match instruction.parts() {
-            (Op::CompositeInsert, [_, _, path @ ..]) => {
-                let mut ty = instruction.ty;
-                for &index in path {
-                    let count = code.part_count(ty)?;
-                    if index >= count {
-                        return Err(malformed(format!("an index does not fit the type %{ty}")));
-                    }
-                    inserted_parts += count as usize;
-                    ty = code.part_type(ty, Some(index))?;
-                }
-                if inserted_parts > MOST_INSERTED_PARTS {
-                    return Err(too_large(
-                        "parts in composites that it changes",
-                        MOST_INSERTED_PARTS,
-                    ));
-                }
-            }
-            (Op::CompositeConstruct, []) => return Err(malformed("a composite has no parts")),
-            (op, [_, _, _, _])
-                if (Op::GroupNonUniformIAdd..=Op::GroupNonUniformLogicalXor).contains(&op) =>
-            {
-                return Err(unsupported("a clustered subgroup operation"));
-            }
-            (op, operands) if takes_numbers(op) => {
-                code.numeric(instruction.ty)?;
-                operands.iter().try_for_each(|&operand| code.numeric_of(operand).map(drop))?;
-            }
-            (op, &[pointer, ..]) if instruction.is_atomic() => {
-                let place = code.place(pointer)?;
-                let mut ty = code.pointee(place.root)?;
-                for index in place.indices {
-                    if !matches!(code.ty(ty)?, Type::Struct(_) | Type::Array { .. }) {
-                        return Err(unsupported(format!("`Op{op:?}` on a component of a vector")));
-                    }
-                    let index = code.constant_value(index);
-                    ty = code.part_type(ty, index)?;
-                }
-            }
-            _ => {}
-        }
-        Ok(super::binary::Edit::Keep)
-    })
-}
-
-/// Whether `op` only takes and gives scalars and vectors.
-fn takes_numbers(op: Op) -> bool {
-    (Op::SNegate..=Op::FMod).contains(&op) || (Op::Any..=Op::BitCount).contains(&op)
 }

@@ -14,6 +14,7 @@ mod constants;
 mod control_flow;
 mod demotion;
 mod features;
+mod hazards;
 mod interface;
 mod interpolate_at;
 mod pointers;
@@ -99,7 +100,7 @@ fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
     atomic_operands::mend(binary)?;
     // Last, so that the others may write any arithmetic.
     arithmetic::mend(binary)?;
-    features::check_mended(binary)?;
+    hazards::check(binary)?;
 
     let variables = stages.iter().flat_map(Stage::variables);
     let roots = overrides

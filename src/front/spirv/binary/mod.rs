@@ -37,7 +37,7 @@ pub(super) type Id = Word;
 pub(super) const NO_ID: Id = 0;
 
 /// The most words that the parser and all mends together may write.
-const MOST_WORDS_WRITTEN: usize = 2 * MAX_SOURCE_BYTES;
+const MOST_WORDS_WRITTEN: usize = 4 * MAX_SOURCE_BYTES;
 
 /// What a name or decoration applies to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

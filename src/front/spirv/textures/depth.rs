@@ -48,15 +48,13 @@ pub(super) fn mend(binary: &mut Binary) -> Result<()> {
         }
         if matches!(op, Op::ImageSampleExplicitLod | Op::ImageSampleProjExplicitLod)
             && instruction.operand(2)? & ImageOperands::LOD.bits() != 0
-            && !code
-                .constant_value(instruction.operand(3)?)
-                .is_some_and(|level| f32::from_bits(level).fract() == 0.0)
+            && !is_whole(code, instruction.operand(3)?)?
         {
             let name = code.describe(texture);
             return Err(unsupported(format!(
                 "sampling the depth texture {name} between its levels"
             ))
-            .note("give the level as a whole constant, or fetch the texel"));
+            .note("give the level as a whole constant or a converted integer"));
         }
         let texel = code.op(op, instruction.ty, &instruction.operands);
         let (depth, zero, one) = (code.extract(texel, 0)?, code.float(0.0), code.float(1.0));
@@ -79,6 +77,13 @@ pub(super) fn finish(module: &mut Module) {
             expressions[splat] = Expression::Swizzle { size, vector, pattern };
         }
     }
+}
+
+/// Whether the float `level` is sure to have no fraction. naga would cut it off.
+fn is_whole(binary: &Binary, level: Id) -> Result<bool> {
+    let is_converted = matches!(binary.definition(level)?.op, Op::ConvertSToF | Op::ConvertUToF);
+    Ok(is_converted
+        || binary.constant_value(level).is_some_and(|bits| f32::from_bits(bits).fract() == 0.0))
 }
 
 fn compared_textures(binary: &Binary) -> Result<HashSet<Id>> {

@@ -1,5 +1,4 @@
-//! `interpolateAtCentroid`, `interpolateAtSample`, `interpolateAtOffset` and `gl_SamplePosition`,
-//! which naga's IR does not have.
+//! The value of an input anywhere in a pixel.
 //!
 //! With `q` for `gl_FragCoord.w`, both `q` and an input `v` times `q` are linear on screen. So
 //! their derivatives give `v` at any offset `d` from the pixel's centre:
@@ -10,122 +9,28 @@
 //!
 //! Without perspective, `q` is 1. The derivatives are taken before the shader's own code, where
 //! control flow is uniform, and kept in variables of the input's type, so that any index works.
-//! The offsets of the samples and the centroid are left to [`crate::passes::interpolate_at`].
-
-use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
-use naga::{BuiltIn, Interpolation, Sampling, ShaderStage};
-use rspirv::spirv::{self, Decoration, GlslStd450Op as Glsl, Op, StorageClass};
+use naga::{BuiltIn, Interpolation, Sampling};
+use rspirv::spirv::{GlslStd450Op as Glsl, Op, StorageClass};
 
-use super::{
-    binary::{Binary, Code, Edit, Id, Instruction, Numeric, Place},
-    interface::{Piece, Slot, Stage},
-    refusal::malformed,
-};
+use super::{VEC2, Variables, vec2_variable};
 use crate::{
     Result,
-    passes::{Purpose, entry_point_io::Leaf, interpolate_at::MOST_SAMPLES},
+    front::spirv::{
+        binary::{Code, Id, Numeric, Place},
+        interface::{Piece, Slot, Stage},
+    },
+    passes::entry_point_io::Leaf,
 };
 
-const VEC2: Numeric = Numeric { count: 2, ..Numeric::FLOAT };
-
-/// The variables that the mends here have added.
-#[derive(Default)]
-pub(super) struct Variables {
-    sample_offsets: Option<Id>,
-    centroid_offset: Option<Id>,
-    /// `∇q / q`.
-    w_slope: Option<Id>,
-    /// For each input: its value at the centre, and the two halves of `∇(v q) / q`.
-    planes: HashMap<Id, [Id; 3]>,
+/// Values of `q`.
+struct Weight {
+    at_input: Id,
+    center_inverse: Id,
 }
 
 impl Variables {
-    /// Those that wait for the pipeline.
-    pub fn parked(&self) -> impl Iterator<Item = (Purpose, Id)> {
-        let samples = self.sample_offsets.map(|id| (Purpose::SampleOffsets, id));
-        samples.into_iter().chain(self.centroid_offset.map(|id| (Purpose::CentroidOffset, id)))
-    }
-
-    /// Computes `gl_SamplePosition` from `gl_SampleID`. Runs before the inputs are listed.
-    pub fn mend_sample_position(&mut self, binary: &mut Binary) -> Result<()> {
-        let position = Some(spirv::BuiltIn::SamplePosition as u32);
-        let mut inputs = binary.variables(StorageClass::Input)?.into_iter();
-        let Some((variable, _)) =
-            inputs.find(|&(id, _)| binary.decoration(id, Decoration::BuiltIn) == position)
-        else {
-            return Ok(());
-        };
-        let uint = binary.numeric_type(Numeric::UINT);
-        let index = binary.declare_variable("sample_index".to_owned(), StorageClass::Input, uint);
-        binary.decorate(index, Decoration::BuiltIn, spirv::BuiltIn::SampleId as u32);
-        let ty = binary.pointee(variable)?;
-        binary.retype_variable(variable, StorageClass::Private, ty);
-        binary.rewrite(|code, instruction| {
-            if instruction.op == Op::Load && code.place(instruction.operand(0)?)?.root == variable {
-                let index = code.load(index, &[])?;
-                let (offset, half) =
-                    (self.sample_offset(code, index)?, code.splat(VEC2, 0.5_f32.to_bits()));
-                let position = code.compute(Op::FAdd, VEC2, &[offset, half]);
-                code.store(variable, &[], position)?;
-            }
-            Ok(Edit::Keep)
-        })
-    }
-
-    /// Runs after the inputs are listed, and may change their qualifiers and add builtins.
-    pub fn mend_interpolation(&mut self, binary: &mut Binary, stages: &mut [Stage]) -> Result<()> {
-        for stage in stages.iter_mut().filter(|stage| stage.kind == ShaderStage::Fragment) {
-            let pieces = interpolated_pieces(binary, stage)?;
-            if !pieces.is_empty() {
-                binary.prepend(stage.function, |code| self.fit_planes(code, stage, &pieces))?;
-            }
-        }
-
-        binary.rewrite(|code, instruction| {
-            let Some((op, pointer, argument)) = as_interpolation(instruction) else {
-                return Ok(Edit::Keep);
-            };
-            let place = code.place(pointer)?;
-            let mut inputs = stages.iter().flat_map(|stage| &stage.inputs);
-            let Some(&Piece { slot: Slot::Location { interpolation, .. }, .. }) =
-                inputs.find(|piece| points_into(code, &place, piece))
-            else {
-                return Err(malformed(format!(
-                    "`{op:?}` is not given a fragment input with a location"
-                )));
-            };
-            let Some(interpolation @ (Interpolation::Perspective | Interpolation::Linear)) =
-                interpolation
-            else {
-                return code.load(pointer, &[]).map(Edit::Becomes);
-            };
-            let offset = match (op, argument) {
-                (Glsl::InterpolateAtSample, Some(index)) => self.sample_offset(code, index)?,
-                (_, Some(offset)) => code.resize_float(offset, 32)?,
-                (_, None) => self.centroid_offset(code)?,
-            };
-            self.evaluate(code, &place, interpolation, offset).map(Edit::Becomes)
-        })
-    }
-
-    fn sample_offset(&mut self, code: &mut Code, index: Id) -> Result<Id> {
-        let offsets = *self.sample_offsets.get_or_insert_with(|| {
-            let offset = code.numeric_type(VEC2);
-            let ty = code.array_type(offset, Some(MOST_SAMPLES));
-            code.declare_variable("sample_offsets".to_owned(), StorageClass::Private, ty)
-        });
-        let (index, last) = (code.bitcast(index, Numeric::UINT)?, code.uint(MOST_SAMPLES - 1));
-        let index = code.glsl(Glsl::UMin, Numeric::UINT, &[index, last]);
-        code.load(offsets, &[index])
-    }
-
-    fn centroid_offset(&mut self, code: &mut Code) -> Result<Id> {
-        let offset = vec2_variable(code, &mut self.centroid_offset, "centroid_offset");
-        code.load(offset, &[])
-    }
-
     fn plane(&mut self, code: &mut Code, input: Id) -> Result<[Id; 3]> {
         let ty = code.pointee(input)?;
         Ok(*self.planes.entry(input).or_insert_with(|| {
@@ -137,7 +42,7 @@ impl Variables {
     }
 
     /// The formula at the top of this file.
-    fn evaluate(
+    pub(super) fn evaluate(
         &mut self,
         code: &mut Code,
         place: &Place,
@@ -168,7 +73,7 @@ impl Variables {
     /// Derivatives need a value from the same known point of each pixel. Centroids are not, and
     /// under per-sample shading only `sample` inputs are. So the inputs are taken at such a point,
     /// and the value that the shader declared is computed like any other.
-    fn fit_planes(
+    pub(super) fn fit_planes(
         &mut self,
         code: &mut Code,
         stage: &mut Stage,
@@ -246,7 +151,7 @@ impl Variables {
 
         let (mut center, mut at_input) = (w, w);
         if let Some(offset) = taken_at {
-            // Vulkan gives the position of the sample, and Metal that of the centre.
+            // The position may be the sample's or the centre's.
             let xy = code.compute(Op::VectorShuffle, VEC2, &[position, position, 0, 1]);
             let (fraction, half) =
                 (code.glsl(Glsl::Fract, VEC2, &[xy]), code.splat(VEC2, 0.5_f32.to_bits()));
@@ -265,58 +170,6 @@ impl Variables {
     }
 }
 
-/// Values of `q`.
-struct Weight {
-    at_input: Id,
-    center_inverse: Id,
-}
-
-/// The operation, the input, and the sample or offset.
-fn as_interpolation(instruction: &Instruction) -> Option<(Glsl, Id, Option<Id>)> {
-    match instruction.glsl()? {
-        (op @ Glsl::InterpolateAtCentroid, &[input]) => Some((op, input, None)),
-        (op @ (Glsl::InterpolateAtSample | Glsl::InterpolateAtOffset), &[input, at]) => {
-            Some((op, input, Some(at)))
-        }
-        _ => None,
-    }
-}
-
-fn points_into(binary: &Binary, place: &Place, piece: &Piece) -> bool {
-    let may_be = |(&index, &fixed): (&Id, &u32)| {
-        binary.constant_value(index).is_none_or(|value| value == fixed)
-    };
-    place.root == piece.variable && place.indices.iter().zip(&piece.path).all(may_be)
-}
-
-/// The positions of the inputs that need a plane: those that an interpolation may pick, and those
-/// that share their locations and so their qualifiers.
-fn interpolated_pieces(binary: &Binary, stage: &Stage) -> Result<IndexSet<usize>> {
-    let smooth_location = |piece: &Piece| match piece.slot {
-        Slot::Location { location, sampling: Some(_), .. } => Some(location),
-        _ => None,
-    };
-    let mut locations = HashSet::new();
-    for function in binary.reachable([stage.function])? {
-        for (_, pointer, _) in
-            binary.function(function)?.instructions().filter_map(as_interpolation)
-        {
-            let place = binary.place(pointer)?;
-            let picked = stage.inputs.iter().filter(|piece| points_into(binary, &place, piece));
-            locations.extend(picked.filter_map(smooth_location));
-        }
-    }
-    let is_needed =
-        |piece| smooth_location(piece).is_some_and(|location| locations.contains(&location));
-    Ok(stage
-        .inputs
-        .iter()
-        .enumerate()
-        .filter(|(_, piece)| is_needed(piece))
-        .map(|(at, _)| at)
-        .collect())
-}
-
 /// Gives the stage another variable for a builtin input, and loads it.
 fn builtin(code: &mut Code, stage: &mut Stage, builtin: BuiltIn, ty: Numeric) -> Result<Id> {
     let (leaf, ty) = (Leaf::builtin(builtin), code.numeric_type(ty));
@@ -324,13 +177,6 @@ fn builtin(code: &mut Code, stage: &mut Stage, builtin: BuiltIn, ty: Numeric) ->
     let slot = Slot::BuiltIn(builtin);
     stage.inputs.push(Piece { variable, path: Vec::new(), name: leaf.name, ty: leaf.ty, slot });
     code.load(variable, &[])
-}
-
-fn vec2_variable(code: &mut Code, variable: &mut Option<Id>, name: &str) -> Id {
-    *variable.get_or_insert_with(|| {
-        let ty = code.numeric_type(VEC2);
-        code.declare_variable(name.to_owned(), StorageClass::Private, ty)
-    })
 }
 
 /// naga only takes derivatives of `f32`.

@@ -1,0 +1,84 @@
+//! Malformed or excessive code that would crash or exhaust naga's reader.
+
+use std::collections::HashSet;
+
+use rspirv::spirv::Op;
+
+use super::{
+    binary::{Binary, Edit, Function, Type},
+    refusal::{malformed, too_large, unsupported},
+};
+use crate::Result;
+
+/// The reader writes out every part of a composite to replace one.
+const MOST_INSERTED_PARTS: usize = 4 << 20;
+
+pub(super) fn check(binary: &mut Binary) -> Result<()> {
+    binary.functions.values().try_for_each(|function| check_selectors(binary, function))?;
+    let mut inserted_parts = 0;
+    binary.rewrite(|code, instruction| {
+        match instruction.parts() {
+            (Op::CompositeInsert, [_, _, path @ ..]) => {
+                let mut ty = instruction.ty;
+                for &index in path {
+                    let count = code.part_count(ty)?;
+                    if index >= count {
+                        return Err(malformed(format!("an index does not fit the type %{ty}")));
+                    }
+                    inserted_parts += count as usize;
+                    ty = code.part_type(ty, Some(index))?;
+                }
+                if inserted_parts > MOST_INSERTED_PARTS {
+                    return Err(too_large(
+                        "parts in composites that it changes",
+                        MOST_INSERTED_PARTS,
+                    ));
+                }
+            }
+            (Op::CompositeConstruct, []) => return Err(malformed("a composite has no parts")),
+            (op, [_, _, _, _])
+                if (Op::GroupNonUniformIAdd..=Op::GroupNonUniformLogicalXor).contains(&op) =>
+            {
+                return Err(unsupported("a clustered subgroup operation"));
+            }
+            (op, operands) if takes_numbers(op) => {
+                code.numeric(instruction.ty)?;
+                operands.iter().try_for_each(|&operand| code.numeric_of(operand).map(drop))?;
+            }
+            (op, &[pointer, ..]) if instruction.is_atomic() => {
+                let place = code.place(pointer)?;
+                let mut ty = code.pointee(place.root)?;
+                for index in place.indices {
+                    if !matches!(code.ty(ty)?, Type::Struct(_) | Type::Array { .. }) {
+                        return Err(unsupported(format!("`Op{op:?}` on a component of a vector")));
+                    }
+                    let index = code.constant_value(index);
+                    ty = code.part_type(ty, index)?;
+                }
+            }
+            _ => {}
+        }
+        Ok(Edit::Keep)
+    })
+}
+
+/// Whether `op` only takes and gives scalars and vectors.
+fn takes_numbers(op: Op) -> bool {
+    (Op::SNegate..=Op::FMod).contains(&op) || (Op::Any..=Op::BitCount).contains(&op)
+}
+
+/// The reader trusts a selector to be an integer that has been computed.
+fn check_selectors(binary: &Binary, function: &Function) -> Result<()> {
+    let mut computed = HashSet::new();
+    for instruction in function.instructions() {
+        if let (Op::Switch, &[selector, ..]) = instruction.parts() {
+            let is_known = computed.contains(&selector) || binary.globals.contains(&selector);
+            let ty = binary.numeric_of(selector)?;
+            if !(is_known && ty.is_integer() && ty.count == 1) {
+                return Err(malformed(format!("%{selector} cannot select a case")));
+            }
+        }
+        computed.insert(instruction.id);
+    }
+    Ok(())
+}
