@@ -13,7 +13,7 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use crate::{Result, reflection::StageReflection};
+use crate::{Result, passes::robustness::StorageLayers, reflection::StageReflection};
 
 /// Checks that naga's MSL and SPIR-V writers add themselves. All are on by default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +51,7 @@ pub(crate) struct Traits<'a> {
     pub(crate) capabilities: Capabilities,
     pub(crate) point_size: PointSize,
     pub(crate) lengths: Lengths<'a>,
+    pub(crate) storage_layers: StorageLayers,
 }
 
 /// How a target's shaders learn the length of a runtime-sized array.

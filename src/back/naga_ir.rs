@@ -5,10 +5,13 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, PointSize, Traits, fixes};
+use super::{Backend, Lengths, PointSize, StorageLayers, Traits, fixes};
 use crate::{Result, reflection::StageReflection};
 
-pub(crate) struct NagaTarget;
+#[derive(Default)]
+pub(crate) struct NagaTarget {
+    pub(crate) storage_layers: StorageLayers,
+}
 
 impl Backend for NagaTarget {
     type Code = Module;
@@ -19,6 +22,7 @@ impl Backend for NagaTarget {
             // wgpu has no cull distances on any backend.
             capabilities: Capabilities::all() - Capabilities::CULL_DISTANCE,
             point_size: PointSize::Optional,
+            storage_layers: self.storage_layers,
             lengths: Lengths::Native,
         }
     }

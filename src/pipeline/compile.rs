@@ -183,6 +183,7 @@ fn lower(stage: &mut Stage<'_>, plan: &Plan<'_>) -> Result<()> {
             binding_array_counts: &state.binding_array_counts,
             guarded: &guarded,
             sizes: &parameters,
+            storage_layers: target.storage_layers,
         };
         stage.run("robustness", |module| add_bounds_checks(module, &config))?;
     }

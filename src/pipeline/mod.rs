@@ -192,7 +192,7 @@ impl<'a, K: Kind> Pipeline<'a, K> {
 
     /// Compiles to one valid module per stage.
     pub fn to_naga(&self) -> Result<K::Output<Module>> {
-        self.compile(&NagaTarget)
+        self.compile(&NagaTarget::default())
     }
 
     fn compile<B: Backend>(&self, backend: &B) -> Result<K::Output<B::Code>> {

@@ -15,6 +15,7 @@ use crate::{
     VertexOffsets,
     back::{Backend, naga_ir::NagaTarget},
     kind::Kind,
+    passes::robustness::StorageLayers,
     reflection::StageReflection,
 };
 
@@ -89,7 +90,11 @@ impl Target {
 
     /// Compiles for `ShaderSource::Naga`.
     pub fn naga<K: Kind>(&self, pipeline: &Pipeline<'_, K>) -> Result<Fitted<Module>> {
-        self.fit(pipeline, Route::Naga, |_| Ok(NagaTarget))
+        let storage_layers = match self.backend {
+            Api::Vulkan => StorageLayers::LeftToWgpu,
+            _ => StorageLayers::Guarded,
+        };
+        self.fit(pipeline, Route::Naga, |_| Ok(NagaTarget { storage_layers }))
     }
 
     /// Compiles for passthrough on Vulkan.

@@ -179,3 +179,42 @@ fn a_case_falls_through_to_the_next_one() {
     assert!(jumps_back(&stock(&module)), "naga is mended: delete the fix-up");
     assert!(!jumps_back(&ours(&module, &version(3)).stage.code));
 }
+
+#[cfg(feature = "wgpu")]
+#[test]
+fn wgpu_is_not_asked_for_the_layers_of_a_storage_texture_on_vulkan() {
+    use naga_pipeline::{
+        ComputePipeline,
+        wgpu::{Fetch, Layout, Target},
+    };
+    use wgpu::{BindingType, StorageTextureAccess, TextureFormat, TextureViewDimension};
+
+    let shader = Shader::from_module(kernel(
+        "@group(0) @binding(0) var image: texture_storage_2d_array<r32uint, read_write>;",
+        "textureStore(image, vec2(i), i, textureLoad(image, vec2(i), i + 1));",
+    ))
+    .unwrap();
+    let entry = wgpu::BindGroupLayoutEntry {
+        binding: 0,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: BindingType::StorageTexture {
+            access: StorageTextureAccess::ReadWrite,
+            format: TextureFormat::R32Uint,
+            view_dimension: TextureViewDimension::D2Array,
+        },
+        count: None,
+    };
+    let written_for = |backend| {
+        let target = Target {
+            backend,
+            features: wgpu::Features::empty(),
+            limits: wgpu::Limits::default(),
+            layout: Layout::new(&[&[entry]], 0),
+            fetch: Fetch::default(),
+        };
+        let fitted = target.naga(&ComputePipeline::new(shader.entry("cs").unwrap())).unwrap();
+        stock(&fitted.stages[0].code)
+    };
+    assert_faulty(&written_for(wgpu::Backend::Metal), "OpImageQuerySizeLod");
+    validate(&written_for(wgpu::Backend::Vulkan));
+}

@@ -10,7 +10,7 @@ use naga::{Binding, BuiltIn, Module, ShaderStage, back::msl, valid::ModuleInfo};
 
 pub use slots::{MslSlots, VertexBufferSizes};
 
-use super::{Backend, Lengths, PointSize, Traits, WriterChecks};
+use super::{Backend, Lengths, PointSize, StorageLayers, Traits, WriterChecks};
 use crate::{
     Error, ErrorKind, Result, passes::inverse::expand_inverse, reflection::StageReflection,
 };
@@ -43,6 +43,7 @@ impl Backend for MslTarget {
             name: "Metal",
             capabilities: msl::supported_capabilities() | support::REFUSED_HERE,
             point_size: PointSize::Required,
+            storage_layers: StorageLayers::Guarded,
             lengths: Lengths::Parameters {
                 separate_vertex_sizes: sizes.map(|sizes| &sizes.buffers[..]),
             },

@@ -14,7 +14,7 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, PointSize, Traits, WriterChecks};
+use super::{Backend, Lengths, PointSize, StorageLayers, Traits, WriterChecks};
 use crate::{
     Error, ErrorKind, Result,
     reflection::{Role, Slot, StageReflection},
@@ -48,6 +48,7 @@ impl Backend for SpirvTarget {
             name: "SPIR-V",
             capabilities: spv::supported_capabilities() | Capabilities::CULL_DISTANCE,
             point_size: PointSize::Required,
+            storage_layers: StorageLayers::Guarded,
             lengths: Lengths::Native,
         }
     }

@@ -18,7 +18,7 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, PointSize, Traits, fixes};
+use super::{Backend, Lengths, PointSize, StorageLayers, Traits, fixes};
 use crate::{
     Error, ErrorKind, Result, ir, passes::inverse::expand_inverse, reflection::StageReflection,
 };
@@ -33,6 +33,7 @@ impl Backend for WgslTarget {
             name: "WGSL",
             capabilities: wgsl::supported_capabilities() - Capabilities::CULL_DISTANCE,
             point_size: PointSize::Optional,
+            storage_layers: StorageLayers::Guarded,
             lengths: Lengths::Native,
         }
     }

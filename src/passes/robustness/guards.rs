@@ -5,7 +5,7 @@ use naga::{
 };
 
 use super::{
-    cooperative,
+    Config, StorageLayers, cooperative,
     plan::{self, Bound, Guard, Guards},
     textures,
 };
@@ -17,14 +17,21 @@ use crate::{
 pub(super) struct AddGuards<'a> {
     guards: &'a Guards,
     sizes: &'a Declared,
+    storage_layers: StorageLayers,
     /// What has been computed, each with the block in which it can be used again.
     clamps: FastHashMap<Guard, (Value, Scope)>,
     last_indices: FastHashMap<Bound, (Value, Scope)>,
 }
 
 impl<'a> AddGuards<'a> {
-    pub(super) fn new(guards: &'a Guards, sizes: &'a Declared) -> Self {
-        Self { guards, sizes, clamps: FastHashMap::default(), last_indices: FastHashMap::default() }
+    pub(super) fn new(guards: &'a Guards, config: &Config<'a>) -> Self {
+        Self {
+            guards,
+            sizes: config.sizes,
+            storage_layers: config.storage_layers,
+            clamps: FastHashMap::default(),
+            last_indices: FastHashMap::default(),
+        }
     }
 
     fn clamp(&mut self, b: &Builder<'_>, guard: Guard, base: Value, index: Value) -> Value {
@@ -89,6 +96,7 @@ impl Rules for AddGuards<'_> {
                 textures::clamped_load(
                     b,
                     textures::Load { image, coordinate, array_index, sample, level },
+                    self.storage_layers,
                 )
             }
             Expression::CooperativeLoad { columns, rows, role, data } => {
@@ -103,9 +111,8 @@ impl Rules for AddGuards<'_> {
         match statement {
             Statement::ImageStore { image, coordinate, array_index, .. }
             | Statement::ImageAtomic { image, coordinate, array_index, .. } => {
-                b.if_then(textures::has_texel(b, image, coordinate, array_index), || {
-                    b.push(statement)
-                });
+                let layer = array_index.filter(|_| self.storage_layers == StorageLayers::Guarded);
+                b.if_then(textures::has_texel(b, image, coordinate, layer), || b.push(statement));
             }
             Statement::CooperativeStore { target, mut data } => {
                 if let Some(TypeInner::CooperativeMatrix { columns, rows, .. }) = b.shape_of(target)

@@ -33,13 +33,31 @@ pub struct Config<'a> {
     pub guarded: &'a [Global],
     /// A buffer whose size is here has its length computed from that, not from `arrayLength`.
     pub sizes: &'a Declared,
+    /// Who keeps the layer of a storage texture in bounds.
+    pub storage_layers: StorageLayers,
+}
+
+/// Who keeps the layer of a storage texture in bounds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum StorageLayers {
+    /// This pass, by `textureNumLayers`.
+    #[default]
+    Guarded,
+    /// wgpu on Vulkan, whose SPIR-V for that query is invalid. It checks loads itself, and Vulkan
+    /// drops a write outside the texture.
+    LeftToWgpu,
 }
 
 impl Default for Config<'_> {
     fn default() -> Self {
         static NO_COUNTS: BindingArrayCounts = BTreeMap::new();
         static NO_SIZES: Declared = BTreeMap::new();
-        Self { binding_array_counts: &NO_COUNTS, guarded: &[], sizes: &NO_SIZES }
+        Self {
+            binding_array_counts: &NO_COUNTS,
+            guarded: &[],
+            sizes: &NO_SIZES,
+            storage_layers: StorageLayers::Guarded,
+        }
     }
 }
 
@@ -62,7 +80,7 @@ impl Default for Config<'_> {
 /// Fails for a binding array of unknown length, and for an array whose length is an override.
 pub fn add_bounds_checks(module: &mut Module, config: &Config<'_>) -> Result<()> {
     for (id, guards) in plan::plan(module, config)? {
-        ir::rewrite(module, id, &mut guards::AddGuards::new(&guards, config.sizes));
+        ir::rewrite(module, id, &mut guards::AddGuards::new(&guards, config));
     }
     Ok(())
 }

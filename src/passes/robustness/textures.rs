@@ -1,7 +1,8 @@
 //! Keeping texel addresses inside their texture.
 
-use naga::{Expression, ImageQuery};
+use naga::{Expression, ImageClass, ImageQuery, TypeInner};
 
+use super::StorageLayers;
 use crate::ir::{self, Builder, Value};
 
 /// The operands of a `textureLoad`.
@@ -14,8 +15,13 @@ pub(super) struct Load {
 }
 
 /// The same load, of the nearest texel that exists.
-pub(super) fn clamped_load(b: &Builder<'_>, load: Load) -> Value {
+pub(super) fn clamped_load(b: &Builder<'_>, load: Load, storage_layers: StorageLayers) -> Value {
     let image = load.image;
+    let leaves_layer = storage_layers == StorageLayers::LeftToWgpu
+        && matches!(
+            b.shape_of(image),
+            Some(TypeInner::Image { class: ImageClass::Storage { .. }, .. })
+        );
     // A negative number converts to a large one, so one `min` bounds both ends.
     let below = |value, query| {
         if b.inspect(|module, function| ir::constant_integer(module, function, value)) == Some(0) {
@@ -29,7 +35,9 @@ pub(super) fn clamped_load(b: &Builder<'_>, load: Load) -> Value {
     b.append(Expression::ImageLoad {
         image,
         coordinate: below(load.coordinate, ImageQuery::Size { level }),
-        array_index: load.array_index.map(|layer| below(layer, ImageQuery::NumLayers)),
+        array_index: load
+            .array_index
+            .map(|layer| if leaves_layer { layer } else { below(layer, ImageQuery::NumLayers) }),
         sample: load.sample.map(|sample| below(sample, ImageQuery::NumSamples)),
         level,
     })
