@@ -1,7 +1,7 @@
 //! Rebuilding a function, which is the only way to put new code in the middle of one: an
 //! expression must come after its operands, and naga's arenas only grow at the end.
 
-use naga::{Arena, Block, Expression, Function, Handle, LocalVariable, Module, Statement};
+use naga::{Block, Expression, Function, Handle, LocalVariable, Module, Span, Statement};
 
 use super::{
     Builder, FunctionId, Value,
@@ -59,17 +59,11 @@ pub trait Rules {
 
 /// Rebuilds one function of `module` by `rules`, keeping its names, spans and variables.
 pub fn rewrite(module: &mut Module, id: FunctionId, rules: &mut impl Rules) {
-    let mut original = std::mem::take(id.get_mut(module));
-    let signature = Function {
-        name: original.name.take(),
-        arguments: std::mem::take(&mut original.arguments),
-        result: original.result.take(),
-        diagnostic_filter_leaf: original.diagnostic_filter_leaf,
-        body: Block::with_capacity(original.body.len()),
-        ..Function::default()
-    };
-    let b = Builder::new(module, signature);
-    copy_body(&b, original, rules);
+    let mut function = std::mem::take(id.get_mut(module));
+    // The emptied function keeps its signature, and the memory of its tables.
+    let code = Code::take(&mut function);
+    let b = Builder::new(module, function);
+    code.copy(&b, rules);
     *id.get_mut(module) = b.finish();
 }
 
@@ -89,34 +83,58 @@ pub fn rewrite_where(
 ///
 /// Unless the two functions have one signature, the rules must replace arguments and returns.
 pub fn copy_body(b: &Builder<'_>, mut function: Function, rules: &mut impl Rules) {
-    let mut initializers = Vec::new();
-    let locals = function.local_variables.drain().map(|(_, mut variable, span)| {
-        b.set_span(span);
-        let initializer = variable.init.take();
-        let local = b.declare_local(variable);
-        initializers.extend(initializer.map(|value| (local, value)));
-        local
-    });
-    let mut copier = Copier {
-        b,
-        rules,
-        locals: locals.collect(),
-        originals: &function.expressions,
-        copies: vec![None; function.expressions.len()],
-    };
+    Code::take(&mut function).copy(b, rules);
+}
 
-    for (original, expression) in function.expressions.iter() {
-        if expression.needs_pre_emit() {
-            copier.evaluate(original);
+/// All of a function but its signature.
+struct Code {
+    locals: Vec<(Handle<LocalVariable>, LocalVariable, Span)>,
+    expressions: Vec<(Value, Expression, Span)>,
+    names: Vec<(Value, String)>,
+    body: Block,
+}
+
+impl Code {
+    fn take(function: &mut Function) -> Self {
+        let room = Block::with_capacity(function.body.len());
+        Self {
+            locals: function.local_variables.drain().collect(),
+            expressions: function.expressions.drain().collect(),
+            names: function.named_expressions.drain(..).collect(),
+            body: std::mem::replace(&mut function.body, room),
         }
     }
-    for (local, value) in initializers {
-        b.initialize_local(local, copier.initializer(value));
-    }
-    copier.statements(function.body);
-    for (original, name) in function.named_expressions {
-        if let Some(copy) = copier.copies[original.index()] {
-            b.named(name, copy);
+
+    fn copy(self, b: &Builder<'_>, rules: &mut impl Rules) {
+        let mut initializers = Vec::new();
+        let locals = self.locals.into_iter().map(|(_, mut variable, span)| {
+            b.set_span(span);
+            let initializer = variable.init.take();
+            let local = b.declare_local(variable);
+            initializers.extend(initializer.map(|value| (local, value)));
+            local
+        });
+        let mut copier = Copier {
+            b,
+            rules,
+            locals: locals.collect(),
+            originals: &self.expressions,
+            copies: vec![None; self.expressions.len()],
+        };
+
+        for (original, expression, _) in &self.expressions {
+            if expression.needs_pre_emit() {
+                copier.evaluate(*original);
+            }
+        }
+        for (local, value) in initializers {
+            b.initialize_local(local, copier.initializer(value));
+        }
+        copier.statements(self.body);
+        for (original, name) in self.names {
+            if let Some(copy) = copier.copies[original.index()] {
+                b.named(name, copy);
+            }
         }
     }
 }
@@ -125,7 +143,7 @@ struct Copier<'a, 'm, R> {
     b: &'a Builder<'m>,
     rules: &'a mut R,
     locals: Vec<Handle<LocalVariable>>,
-    originals: &'a Arena<Expression>,
+    originals: &'a [(Value, Expression, Span)],
     /// What each original expression became, once it has been evaluated.
     copies: Vec<Option<Value>>,
 }
@@ -137,10 +155,12 @@ impl<R: Rules> Copier<'_, '_, R> {
                 range.for_each(|original| _ = self.evaluate(original));
                 continue;
             }
-            for block in walk::blocks_mut(&mut statement) {
-                let original = std::mem::take(block);
-                let copy = Block::with_capacity(original.len());
-                *block = self.b.continue_block(copy, || self.statements(original));
+            if walk::has_blocks(&statement) {
+                for block in walk::blocks_mut(&mut statement).filter(|block| !block.is_empty()) {
+                    let original = std::mem::take(block);
+                    let copy = Block::with_capacity(original.len());
+                    *block = self.b.continue_block(copy, || self.statements(original));
+                }
             }
             let mut result = None;
             walk::statement(&mut statement, |reference| match reference {
@@ -172,28 +192,28 @@ impl<R: Rules> Copier<'_, '_, R> {
     }
 
     fn copy(&mut self, original: Value) -> Value {
-        let mut expression = self.originals[original].clone();
+        let (_, mut expression, span) = self.originals[original.index()].clone();
         walk::expression(&mut expression, |reference| match reference {
             Reference::Operand(value) => *value = self.operand(*value),
             Reference::Local(local) => *local = self.locals[local.index()],
             _ => {}
         });
-        self.b.set_span(self.originals.get_span(original));
+        self.b.set_span(span);
         self.rules.expression(self.b, original, expression)
     }
 
     /// An initializer must stay a constant expression, so the rules do not see it.
     fn initializer(&mut self, original: Value) -> Value {
-        if !needs_emit(&self.originals[original]) {
+        if !needs_emit(&self.originals[original.index()].1) {
             return self.operand(original);
         }
-        let mut expression = self.originals[original].clone();
+        let (_, mut expression, span) = self.originals[original.index()].clone();
         walk::expression(&mut expression, |reference| {
             if let Reference::Operand(value) = reference {
                 *value = self.initializer(*value);
             }
         });
-        self.b.set_span(self.originals.get_span(original));
+        self.b.set_span(span);
         self.b.append_unemitted(expression)
     }
 }

@@ -48,7 +48,7 @@ impl Scopes<'_> {
                     self.check(continuing)?;
                     self.visible.truncate(outer);
                 }
-                _ if walk::blocks(statement).next().is_some() => {
+                _ if walk::has_blocks(statement) => {
                     for block in walk::blocks(statement) {
                         self.check(block)?;
                         self.visible.truncate(outer);

@@ -264,6 +264,11 @@ macro_rules! simple_statement {
     };
 }
 
+/// Whether `statement` holds any block. Most do not, and asking is cheaper than [`blocks`].
+pub fn has_blocks(statement: &S) -> bool {
+    !matches!(statement, simple_statement!())
+}
+
 /// The blocks directly inside `statement`, in source order.
 pub fn blocks(statement: &S) -> impl DoubleEndedIterator<Item = &Block> {
     let (own, cases) = match statement {
@@ -302,8 +307,10 @@ pub fn statements(body: &[S]) -> impl Iterator<Item = &S> {
                 current = waiting.pop()?;
                 continue;
             };
-            for block in blocks(statement).rev() {
-                waiting.push(std::mem::replace(&mut current, block.iter()));
+            if has_blocks(statement) {
+                for block in blocks(statement).rev().filter(|block| !block.is_empty()) {
+                    waiting.push(std::mem::replace(&mut current, block.iter()));
+                }
             }
             return Some(statement);
         }
@@ -312,12 +319,16 @@ pub fn statements(body: &[S]) -> impl Iterator<Item = &S> {
 
 /// Visits every statement in `body`, nested ones too, in no particular order.
 pub fn statements_mut(body: &mut Block, mut visit: impl FnMut(&mut S)) {
-    let mut waiting = vec![body];
-    while let Some(block) = waiting.pop() {
+    let mut waiting = Vec::new();
+    let mut next = Some(body);
+    while let Some(block) = next {
         for statement in block.iter_mut() {
             visit(statement);
-            waiting.extend(blocks_mut(statement));
+            if has_blocks(statement) {
+                blocks_mut(statement).for_each(|block| waiting.push(block));
+            }
         }
+        next = waiting.pop();
     }
 }
 

@@ -73,6 +73,7 @@ impl Stores {
                             .or_insert(only);
                     }
                 }
+                _ if !walk::has_blocks(statement) => {}
                 _ => {
                     let runs = if matches!(statement, Statement::Loop { .. }) {
                         Runs::Repeatedly
