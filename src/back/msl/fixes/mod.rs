@@ -3,7 +3,6 @@
 //! Each file says what the fault is, and leaves alone a module that does not have it. Each has a
 //! test that stock naga still fails, so an upgrade tells which can go.
 
-mod deep_expressions;
 mod gaps;
 mod half_parts;
 mod level_zero;
@@ -45,7 +44,6 @@ pub(super) fn before_validation(module: &mut Module) -> Result<()> {
 /// The fixes that only concern the text, and leave `info` true.
 pub(super) fn before_writing(module: &mut Module, info: &ModuleInfo, version: Version) {
     temporaries::name(module, info);
-    deep_expressions::cut(module, info);
     named_textures::inline(module, info);
     level_zero::spell_out(module);
     if version >= DEBUG_PRINTF {
