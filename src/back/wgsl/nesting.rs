@@ -1,41 +1,18 @@
-//! naga's writer puts each operation in brackets and each `else if` in a block of its own, and so
-//! can nest deeper than a WGSL parser follows.
+//! naga's writer puts each `else if` in a block of its own, and so can nest deeper than WGSL allows.
 
-use naga::{Expression, Function, Module, Statement};
+use naga::{Function, Module, Statement};
 
 use crate::{
     Error, ErrorKind, Result,
     ir::{self, walk},
 };
 
-const DEEPEST_EXPRESSION: u32 = 32;
-
 /// WGSL's limit on braces in a function.
 const DEEPEST_BLOCK: u32 = 127;
 
-/// Cuts long chains of operations with a `let`, and refuses blocks that lie too deep.
-pub(super) fn limit(module: &mut Module) -> Result<()> {
-    ir::functions_mut(module).try_for_each(|function| {
-        cut_chains(function);
-        check_blocks(function)
-    })
-}
-
-fn cut_chains(function: &mut Function) {
-    let mut depths = Vec::with_capacity(function.expressions.len());
-    for (value, expression) in function.expressions.iter() {
-        let mut depth = 0;
-        walk::operands(expression, |operand| depth = depth.max(depths[operand.index()] + 1));
-        // An access may be to a texture or to a vector's component, which no `let` can point at.
-        let can_be_bound =
-            !matches!(expression, Expression::Access { .. } | Expression::AccessIndex { .. });
-        if depth >= DEEPEST_EXPRESSION && can_be_bound {
-            function.named_expressions.entry(value).or_insert_with(|| "partial".to_owned());
-        }
-        let is_bound = function.named_expressions.contains_key(&value)
-            || matches!(expression, Expression::Load { .. });
-        depths.push(if is_bound { 0 } else { depth });
-    }
+/// Refuses blocks that lie too deep.
+pub(super) fn limit(module: &Module) -> Result<()> {
+    ir::functions(module).try_for_each(|(_, function)| check_blocks(function))
 }
 
 fn check_blocks(function: &Function) -> Result<()> {
