@@ -13,6 +13,7 @@ mod ir_tools;
 mod limits;
 mod output_refusals;
 mod output_wgsl;
+mod overrides;
 mod range_analysis;
 mod runtime_parameters;
 mod stage_matching;

@@ -255,9 +255,7 @@ impl<'a> Machine<'a> {
     fn evaluate(&mut self, frame: &mut Frame<'a>, value: Handle<E>) -> Result<Datum, Stop> {
         let function = frame.function;
         Ok(match function.expressions[value] {
-            E::Literal(Literal::U32(value)) => Datum::U32(value),
-            E::Literal(Literal::I32(value)) => Datum::I32(value),
-            E::Literal(Literal::Bool(value)) => Datum::Bool(value),
+            E::Literal(_) | E::Constant(_) => constant(self.module, &function.expressions[value]),
             E::ZeroValue(ty) => zero(self.module, ty, 0),
             E::FunctionArgument(index) => frame.arguments[index as usize].clone(),
             E::GlobalVariable(global) => Datum::Pointer(global.index(), Vec::new()),
@@ -333,6 +331,20 @@ impl<'a> Machine<'a> {
             }
             ref other => panic!("{other:?} is not interpreted"),
         })
+    }
+}
+
+fn constant(module: &Module, expression: &E) -> Datum {
+    let at = |value| constant(module, &module.global_expressions[value]);
+    match *expression {
+        E::Literal(Literal::U32(value)) => Datum::U32(value),
+        E::Literal(Literal::I32(value)) => Datum::I32(value),
+        E::Literal(Literal::Bool(value)) => Datum::Bool(value),
+        E::Constant(handle) => at(module.constants[handle].init),
+        E::Compose { ref components, .. } => {
+            Datum::Parts(components.iter().copied().map(at).collect())
+        }
+        ref other => panic!("{other:?} is not interpreted"),
     }
 }
 
