@@ -8,7 +8,6 @@ use naga::{
 use super::{Backend, Lengths, PointSize, StorageLayers, Traits, fixes};
 use crate::{Result, reflection::StageReflection};
 
-#[derive(Default)]
 pub(crate) struct NagaTarget {
     pub(crate) storage_layers: StorageLayers,
 }

@@ -2,10 +2,10 @@
 //!
 //! - [`walk`] knows where every handle sits in an expression or statement. Nothing else does.
 //! - [`Builder`] writes new code, and looks after `Emit` statements and spans.
-//! - [`rewrite`] rebuilds a function through a [`Builder`], with a pass's [`Rules`] deciding what
+//! - [`rewrite()`] rebuilds a function through a [`Builder`], with a pass's [`Rules`] deciding what
 //!   each expression and statement becomes.
-//! - [`extract`] copies one entry point and what it reaches into a module of its own.
-//! - [`validate`] is naga's validator, with the check of operand scope that it leaves out.
+//! - [`extract()`] copies one entry point and what it reaches into a module of its own.
+//! - [`validate()`] is naga's validator, with the check of operand scope that it leaves out.
 
 mod builder;
 mod extract;

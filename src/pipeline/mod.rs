@@ -23,6 +23,7 @@ use crate::{
     back::{Backend, naga_ir::NagaTarget, wgsl::WgslTarget},
     limits::stack::with_stack,
     passes::Multisampling,
+    passes::robustness::StorageLayers,
 };
 use kind::{Kind, Rasterizing};
 
@@ -190,9 +191,12 @@ impl<'a, K: Kind> Pipeline<'a, K> {
         self.compile(&WgslTarget)
     }
 
-    /// Compiles to one valid module per stage.
+    /// Compiles to one valid module per stage, for wgpu.
+    ///
+    /// The layer of a storage texture is [left to wgpu](StorageLayers::LeftToWgpu). To write the
+    /// module with naga yourself, set its `image_load` policy to `Restrict`.
     pub fn to_naga(&self) -> Result<K::Output<Module>> {
-        self.compile(&NagaTarget::default())
+        self.compile(&NagaTarget { storage_layers: StorageLayers::LeftToWgpu })
     }
 
     fn compile<B: Backend>(&self, backend: &B) -> Result<K::Output<B::Code>> {

@@ -119,6 +119,16 @@ fn an_integer_is_widened_by_its_own_signedness() {
 }
 
 #[test]
+fn a_shift_count_wraps_around() {
+    let module = kernel(
+        WORDS,
+        "let pair = vec2(256u) >> vec2(data[0], data[0] + 1);
+         data[1] = 1u << data[0]; data[2] = pair.x + pair.y; data[3] = u32(u64(1) << (data[0] + 32));",
+    );
+    assert_turns(&module, &[Spirv(3), Naga], &[35, 0, 0, 0], &[35, 8, 48, 8]);
+}
+
+#[test]
 fn the_results_of_builtins_are_copied_member_by_member() {
     let module = kernel(
         &format!("{WORDS} var<workgroup> count: atomic<u32>;"),
@@ -179,20 +189,15 @@ fn wgsl_output_tells_nan_and_infinity() {
     }
 }
 
-#[test]
-fn textures_are_measured_and_read() {
-    let module = kernel(
-        &format!(
-            "{WORDS}
-             @group(0) @binding(1) var layers: texture_storage_2d_array<r32uint, read>;
-             @group(0) @binding(2) var plain: texture_2d<u32>;"
-        ),
-        "data[0] = textureNumLayers(layers);
-         data[1] = textureLoad(layers, vec2u(1, 0), data[1]).x;
-         data[2] = textureLoad(plain, vec2u(data[2]), 0).x;",
+/// What `body` makes of three words, beside two textures that hold 10, 20, 30 and 40.
+fn with_textures(body: &str, output: Output, before: [u32; 3]) -> Vec<u32> {
+    let declarations = format!(
+        "{WORDS}
+         @group(0) @binding(1) var layers: texture_storage_2d_array<r32uint, read>;
+         @group(0) @binding(2) var plain: texture_2d<u32>;"
     );
     let gpu = Gpu::get();
-    let data = gpu.buffer(&[0_u32, 9, 9]);
+    let data = gpu.buffer(&before);
     let [layers, plain] =
         [(); 2].map(|()| gpu.texture(TextureFormat::R32Uint, [2, 2], 1, &[10_u32, 20, 30, 40]));
     let view_dimension = TextureViewDimension::D2Array;
@@ -201,12 +206,28 @@ fn textures_are_measured_and_read() {
     let (access, format) = (StorageTextureAccess::ReadOnly, layers.format());
     let ty = BindingType::StorageTexture { access, format, view_dimension };
     gpu.dispatch(&Dispatch::new(
-        compile(&module, Spirv(3)),
+        compile(&kernel(&declarations, body), output),
         [
             Binding::storage(0, 0, &data),
             Binding::view(0, 1, ty, layers.create_view(&descriptor)),
             Binding::texture(0, 2, &plain),
         ],
     ));
-    assert_eq!(gpu.read::<u32>(&data), [1, 20, 40]);
+    gpu.read(&data)
+}
+
+const LOADS: &str = "data[1] = textureLoad(layers, vec2u(1, 0), data[1]).x;
+                     data[2] = textureLoad(plain, vec2u(data[2]), 0).x;";
+
+#[test]
+fn textures_are_measured_and_read() {
+    let body = format!("data[0] = textureNumLayers(layers); {LOADS}");
+    assert_eq!(with_textures(&body, Spirv(3), [0, 9, 9]), [1, 20, 40]);
+}
+
+#[test]
+fn the_guards_of_texel_loads_give_wgpu_nothing_that_it_writes_wrongly() {
+    for output in [Naga, Wgsl] {
+        assert_eq!(with_textures(LOADS, output, [0, 0, 9]), [0, 20, 40], "as {output:?}");
+    }
 }

@@ -118,6 +118,19 @@ fn the_first_leading_bit_of_16() {
 }
 
 #[test]
+fn a_shift_count_wraps_around() {
+    let module = parse(&format!(
+        "enable wgpu_int16; {IO} {MAIN} {{
+             let n = io[0];
+             io = array(1u << n, u32(u16(1) << (n - 16)), (vec2(256u) >> vec2(n)).y, 1u << (n & 7));
+         }}"
+    ));
+    assert!(stock(&module).unwrap().contains("1u << n"), "naga is mended: delete the fix");
+    let bindings = Bindings::default().words(0, [35, 0, 0, 0]);
+    assert_eq!(ours(module).dispatch(&bindings, 1).unwrap().words(0), [8, 8, 32, 8]);
+}
+
+#[test]
 fn packed_dot_products_that_share_an_operand() {
     let wgsl = format!(
         "{IO} {MAIN} {{

@@ -32,6 +32,15 @@ fn kernel(declarations: &str, body: &str) -> Module {
 }
 
 #[test]
+fn a_shift_count_is_masked_unless_it_is_known_to_be_small() {
+    let masks = |words: &[u32]| disassemble(words).matches("OpBitwiseAnd").count();
+    let module =
+        kernel("", "var x = i << i; x >>= 3; x <<= i & 7; var v = vec2(i) >> vec2u(1, 2);");
+    assert_eq!(masks(&stock(&module)), 1, "naga is mended: delete the fix-up");
+    assert_eq!(masks(&ours(&module, &version(3)).stage.code), 2);
+}
+
+#[test]
 fn a_pointer_to_a_part_of_a_variable_can_be_passed() {
     for body in [
         "var a: array<f32, 4>; bump(&a[i]);",

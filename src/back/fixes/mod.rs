@@ -7,6 +7,7 @@ mod frexp;
 mod integer_conversions;
 pub(super) mod padding;
 pub(super) mod pointer_arguments;
+pub(super) mod shift_counts;
 pub(super) mod signed_texels;
 
 use naga::Module;
@@ -19,5 +20,6 @@ pub(super) fn for_spirv_writer(module: &mut Module) -> Result<()> {
     fall_through::lower_after_shared_cases(module);
     frexp::use_32_bit_exponents(module);
     integer_conversions::widen_before_changing_sign(module);
+    shift_counts::wrap(module);
     pointer_arguments::pass_whole_variables(module)
 }

@@ -33,7 +33,7 @@ impl Backend for WgslTarget {
             name: "WGSL",
             capabilities: wgsl::supported_capabilities() - Capabilities::CULL_DISTANCE,
             point_size: PointSize::Optional,
-            storage_layers: StorageLayers::Guarded,
+            storage_layers: StorageLayers::LeftToWgpu,
             lengths: Lengths::Native,
         }
     }
@@ -42,6 +42,7 @@ impl Backend for WgslTarget {
         unsupported::check(module)?;
         fixes::fall_through::lower(module);
         fixes::final_return::add(module);
+        fixes::signed_texels::convert(module);
         plain_barriers::spell_out(module);
         expand_inverse(module);
         missing_operations::lower(module);

@@ -37,7 +37,7 @@ pub struct Config<'a> {
     pub storage_layers: StorageLayers,
 }
 
-/// Who keeps the layer of a storage texture in bounds.
+/// Who keeps the layer of a storage or multisampled texture in bounds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum StorageLayers {
     /// This pass, by `textureNumLayers`.

@@ -1,6 +1,6 @@
 //! Keeping texel addresses inside their texture.
 
-use naga::{Expression, ImageClass, ImageQuery, TypeInner};
+use naga::{Expression, ImageQuery, TypeInner};
 
 use super::StorageLayers;
 use crate::ir::{self, Builder, Value};
@@ -18,10 +18,7 @@ pub(super) struct Load {
 pub(super) fn clamped_load(b: &Builder<'_>, load: Load, storage_layers: StorageLayers) -> Value {
     let image = load.image;
     let leaves_layer = storage_layers == StorageLayers::LeftToWgpu
-        && matches!(
-            b.shape_of(image),
-            Some(TypeInner::Image { class: ImageClass::Storage { .. }, .. })
-        );
+        && matches!(b.shape_of(image), Some(TypeInner::Image { class, .. }) if !class.is_mipmapped());
     // A negative number converts to a large one, so one `min` bounds both ends.
     let below = |value, query| {
         if b.inspect(|module, function| ir::constant_integer(module, function, value)) == Some(0) {

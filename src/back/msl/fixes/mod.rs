@@ -21,7 +21,7 @@ use naga::{Expression, Function, Module, valid::ModuleInfo};
 use super::support::{DEBUG_PRINTF, Version};
 use crate::{
     Result,
-    back::fixes::{cooperative_types, final_return},
+    back::fixes::{cooperative_types, final_return, shift_counts},
     ir::{self, FunctionId, Rules, Value, functions_mut},
 };
 
@@ -32,6 +32,7 @@ pub(super) fn before_validation(module: &mut Module) -> Result<()> {
     short_integers::widen(module);
     packed_dot::unpack(module);
     negative_layer::raise(module);
+    shift_counts::wrap(module);
     gaps::fill(module)?;
     pointer_arguments::widen(module)?;
     whole_buffers::split(module);
