@@ -8,26 +8,25 @@ var result: texture_storage_2d_array<rgba8unorm,write>;
 var<uniform> at: vec4<i32>;
 
 fn cs_inner() {
-    let _e10 = at;
-    let _e11 = _e10.xy;
-    let _e13 = at.z;
-    let _e14 = at;
-    let _e17 = at.z;
-    let _e19 = at.w;
-    let _e20 = textureNumLevels(layers);
-    let _e24 = min(u32(_e19), (_e20 - 1u));
-    let _e25 = textureDimensions(layers, _e24);
-    let _e31 = textureNumLayers(layers);
-    let _e36 = textureLoad(layers, min(vec2<u32>(_e14.xy), (_e25 - vec2(1u))), min(u32(_e17), (_e31 - 1u)), _e24);
-    let _e37 = at;
-    let _e40 = at.w;
-    let _e41 = textureDimensions(samples);
-    let _e47 = textureNumSamples(samples);
-    let _e52 = textureLoad(samples, min(vec2<u32>(_e37.xy), (_e41 - vec2(1u))), min(u32(_e40), (_e47 - 1u)));
-    let _e55 = textureDimensions(result);
-    let _e59 = textureNumLayers(result);
-    if (all((vec2<u32>(_e11) < _e55)) && (u32(_e13) < _e59)) {
-        textureStore(result, _e11, _e13, (_e36 + _e52));
+    let _e15 = at;
+    let _e16 = _e15.xy;
+    let _e18 = at.z;
+    let _e19 = at;
+    let _e22 = at.z;
+    let _e24 = at.w;
+    let _e25 = textureNumLevels(layers);
+    let _e28 = min(u32(_e24), (_e25 - 1u));
+    let _e29 = textureDimensions(layers, _e28);
+    let _e34 = textureNumLayers(layers);
+    let _e39 = textureLoad(layers, vec2<i32>(min(vec2<u32>(_e19.xy), (_e29 - vec2(1u)))), min(u32(_e22), (_e34 - 1u)), _e28);
+    let _e40 = at;
+    let _e43 = at.w;
+    let _e44 = textureDimensions(samples);
+    let _e49 = textureNumSamples(samples);
+    let _e54 = textureLoad(samples, vec2<i32>(min(vec2<u32>(_e40.xy), (_e44 - vec2(1u)))), min(u32(_e43), (_e49 - 1u)));
+    let _e57 = textureDimensions(result);
+    if all((vec2<u32>(_e16) < _e57)) {
+        textureStore(result, _e16, _e18, (_e39 + _e54));
     }
     return;
 }

@@ -9,15 +9,11 @@
 //! ```
 
 use naga::{
-    AddressSpace, ArraySize, Expression, FastHashMap, Function, Handle, Module, Scalar, Span,
-    Statement, Type, TypeInner,
+    AddressSpace, ArraySize, Expression, FastHashMap, Function, Handle, Module, Scalar, Statement,
+    Type, TypeInner,
 };
 
-use crate::{
-    Error, ErrorKind, Result,
-    ir::{self, Builder, Global, Rules, TypeCache, Value, types, walk},
-    limits::MAX_COPIED_MEMBERS,
-};
+use crate::ir::{self, Builder, Global, Rules, TypeCache, Value, types, walk};
 
 /// An array of up to this many plain elements is copied without a loop.
 const LONGEST_UNROLLED: u32 = 8;
@@ -48,14 +44,11 @@ pub(super) enum Places {
 pub(super) struct Twins {
     twins: FastHashMap<Handle<Type>, Twin>,
     retyped: FastHashMap<Global, Handle<Type>>,
-    too_large: Option<Span>,
 }
 
 struct Twin {
     original: Handle<Type>,
     places: Places,
-    /// The loads that copying it takes, as they are written.
-    pieces: usize,
 }
 
 impl Twins {
@@ -67,23 +60,9 @@ impl Twins {
         inner: TypeInner,
         places: Places,
     ) -> Handle<Type> {
-        let pieces_of = |ty| self.twins.get(&ty).map_or(1, |twin| twin.pieces);
-        let pieces = match (&inner, &places) {
-            (TypeInner::Struct { members, .. }, _) => {
-                members.iter().map(|member| pieces_of(member.ty)).fold(0, usize::saturating_add)
-            }
-            (&TypeInner::Array { base, .. }, Places::WrappedElements) => {
-                match &module.types[base].inner {
-                    TypeInner::Struct { members, .. } => pieces_of(members[0].ty),
-                    _ => 1,
-                }
-            }
-            (&TypeInner::Array { base, .. }, _) => pieces_of(base),
-            _ => 1,
-        };
         let ty = Type { name: module.types[original].name.clone(), inner };
         let twin = types::insert_distinct(module, ty, module.types.get_span(original));
-        self.twins.insert(twin, Twin { original, places, pieces });
+        self.twins.insert(twin, Twin { original, places });
         twin
     }
 
@@ -93,9 +72,9 @@ impl Twins {
     }
 
     /// Gives the buffers their new types, and fits the code to them.
-    pub(super) fn apply(mut self, module: &mut Module) -> Result<()> {
+    pub(super) fn apply(mut self, module: &mut Module) {
         if self.retyped.is_empty() {
-            return Ok(());
+            return;
         }
         for (&buffer, &twin) in &self.retyped {
             module.global_variables[buffer].ty = twin;
@@ -104,11 +83,6 @@ impl Twins {
         for id in affected.map(|(id, _)| id).collect::<Vec<_>>() {
             ir::rewrite(module, id, &mut self);
         }
-        let Some(span) = self.too_large else { return Ok(()) };
-        let message = format!("a struct of more than {MAX_COPIED_MEMBERS} members is copied whole");
-        Err(Error::new(ErrorKind::Limit, message)
-            .label(span, "in or out of a buffer")
-            .note("read and write only the members that are needed"))
     }
 
     fn affects(&self, module: &Module, function: &Function) -> bool {
@@ -191,15 +165,6 @@ impl Twins {
             }
         }
     }
-
-    /// Notes an error if what `pointer` points at has too many pieces.
-    fn can_copy(&mut self, b: &Builder<'_>, pointer: Value) -> bool {
-        let fits = self.at(b, pointer).is_none_or(|twin| twin.pieces <= MAX_COPIED_MEMBERS);
-        if !fits {
-            self.too_large = Some(b.inspect(|_, function| function.expressions.get_span(pointer)));
-        }
-        fits
-    }
 }
 
 impl Rules for Twins {
@@ -207,16 +172,14 @@ impl Rules for Twins {
         match expression {
             Expression::AccessIndex { base, index } => self.field(b, base, index),
             Expression::Access { base, index } => self.element(b, base, index),
-            Expression::Load { pointer } if self.can_copy(b, pointer) => self.load(b, pointer),
+            Expression::Load { pointer } => self.load(b, pointer),
             other => b.append(other),
         }
     }
 
     fn statement(&mut self, b: &Builder<'_>, statement: Statement) -> Option<Value> {
         match statement {
-            Statement::Store { pointer, value } if self.can_copy(b, pointer) => {
-                self.store(b, pointer, value);
-            }
+            Statement::Store { pointer, value } => self.store(b, pointer, value),
             other => b.push(other),
         }
         None

@@ -1,9 +1,11 @@
 //! How large an input may be. Past a limit the answer is a quick [`ErrorKind::Limit`] error.
-//!
-//! [`ErrorKind::Limit`]: crate::ErrorKind::Limit
 
 pub(crate) mod module;
 pub(crate) mod stack;
+
+use naga::Span;
+
+use crate::{Error, ErrorKind};
 
 /// Bytes of WGSL or SPIR-V in one shader.
 pub const MAX_SOURCE_BYTES: usize = 4 << 20;
@@ -13,6 +15,28 @@ pub const MAX_FUNCTIONS: usize = 8192;
 
 /// Declarations of any kind at the top level of WGSL.
 pub const MAX_DECLARATIONS: usize = 32_768;
+
+/// Words (names, keywords and numbers) and operators in one WGSL function. As many are allowed
+/// outside all functions.
+pub const MAX_FUNCTION_LENGTH: usize = 160_000;
+
+/// Words of WGSL, with each use of a constant or a type counted as its whole definition.
+pub const MAX_EXPANDED_WORDS: usize = 1 << 22;
+
+/// Bytes of one name in WGSL.
+pub const MAX_NAME_BYTES: usize = 1024;
+
+/// Arguments of one function, as in SPIR-V.
+pub const MAX_ARGUMENTS: usize = 255;
+
+/// Values that one `switch` tells apart, as in SPIR-V.
+pub const MAX_SWITCH_CASES: usize = 16_383;
+
+/// Members of one struct, as in SPIR-V. Here those of the structs inside it count too.
+pub const MAX_STRUCT_MEMBERS: usize = 16_383;
+
+/// Numbers in one constant or initializer at module scope.
+pub const MAX_CONSTANT_VALUES: usize = 1 << 20;
 
 /// Brackets of any kind inside one another, in WGSL.
 pub const MAX_BRACKET_DEPTH: usize = 160;
@@ -50,6 +74,11 @@ pub const MAX_DISTANCES: u32 = 8;
 /// SPIR-V cannot pass.
 pub const MAX_SPECIALIZED_EXPRESSIONS: usize = 1 << 20;
 
-/// Members of a struct, nested ones too, that is read or written whole in a buffer whose layout
-/// needs a type of its own.
-pub const MAX_COPIED_MEMBERS: usize = 1 << 16;
+/// Global variables that all the calls of one stage pass on together, in MSL.
+pub const MAX_PASSED_VARIABLES: usize = 1 << 22;
+
+/// The error for a shader that passes `limit` at `span`.
+pub(crate) fn too_many(limit: usize, what: &str, span: Span) -> Error {
+    Error::new(ErrorKind::Limit, format!("the shader has more than {limit} {what}"))
+        .label(span, "the limit is passed here")
+}

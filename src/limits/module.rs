@@ -1,17 +1,15 @@
 //! The limits on a module, checked before anything recurses into it.
 
-use naga::{Binding, Block, Expression, Function, Module, Span, TypeInner};
+use naga::{Binding, Block, Expression, Function, Module, Span, Statement, TypeInner};
 
-use super::{MAX_BLOCK_DEPTH, MAX_FUNCTIONS, MAX_LOCATIONS, MAX_TYPE_DEPTH};
+use super::{
+    MAX_ARGUMENTS, MAX_BLOCK_DEPTH, MAX_CONSTANT_VALUES, MAX_FUNCTIONS, MAX_LOCATIONS,
+    MAX_STRUCT_MEMBERS, MAX_SWITCH_CASES, MAX_TYPE_DEPTH, too_many,
+};
 use crate::{
     Error, ErrorKind, Result,
     ir::{self, Value, walk},
 };
-
-fn too_many(limit: usize, what: &str, span: Span) -> Error {
-    Error::new(ErrorKind::Limit, format!("the shader has more than {limit} {what}"))
-        .label(span, "the limit is passed here")
-}
 
 /// Checks a module that need not be valid, and gives the depth of its blocks.
 pub(crate) fn check(module: &Module) -> Result<usize> {
@@ -23,6 +21,11 @@ pub(crate) fn check(module: &Module) -> Result<usize> {
         return Err(too_many(MAX_FUNCTIONS, "global variables", Span::UNDEFINED));
     }
     check_types(module)?;
+    check_constants(module)?;
+    if let Some(long) = module.functions.fetch_if(|each| each.arguments.len() > MAX_ARGUMENTS) {
+        let span = module.functions.get_span(long);
+        return Err(too_many(MAX_ARGUMENTS, "arguments to one function", span));
+    }
     for function in module.entry_points.iter().map(|entry_point| &entry_point.function) {
         let arguments = function.arguments.iter().map(|argument| &argument.binding);
         let result = function.result.iter().map(|result| &result.binding);
@@ -34,26 +37,65 @@ pub(crate) fn check(module: &Module) -> Result<usize> {
         .try_fold(0, |deepest, (_, function)| Ok(block_depth(&function.body)?.max(deepest)))
 }
 
+/// How a type nests. The element of an array counts once.
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    depth: usize,
+    members: usize,
+}
+
 fn check_types(module: &Module) -> Result<()> {
-    let mut depths: Vec<usize> = Vec::with_capacity(module.types.len());
+    let mut nestings: Vec<Nesting> = Vec::with_capacity(module.types.len());
     for (handle, ty) in module.types.iter() {
         let span = module.types.get_span(handle);
-        let around =
-            |part: naga::Handle<naga::Type>| depths.get(part.index()).map_or(0, |depth| depth + 1);
-        let depth = match ty.inner {
-            TypeInner::Array { base, .. } | TypeInner::BindingArray { base, .. } => around(base),
-            TypeInner::Struct { ref members, .. } => {
-                members
-                    .iter()
-                    .try_for_each(|member| check_location(member.binding.as_ref(), span))?;
-                members.iter().map(|member| around(member.ty)).max().unwrap_or(0)
-            }
-            _ => 0,
+        let mut own = Nesting::default();
+        let mut hold = |part: naga::Handle<naga::Type>| {
+            let Nesting { depth, members } =
+                nestings.get(part.index()).copied().unwrap_or_default();
+            own.depth = own.depth.max(depth + 1);
+            own.members = own.members.saturating_add(members.max(1));
         };
-        if depth > MAX_TYPE_DEPTH {
+        match ty.inner {
+            TypeInner::Array { base, .. } | TypeInner::BindingArray { base, .. } => hold(base),
+            TypeInner::Struct { ref members, .. } => {
+                for member in members {
+                    check_location(member.binding.as_ref(), span)?;
+                    hold(member.ty);
+                }
+            }
+            _ => {}
+        }
+        if own.depth > MAX_TYPE_DEPTH {
             return Err(too_many(MAX_TYPE_DEPTH, "arrays and structs inside one another", span));
         }
-        depths.push(depth);
+        if own.members > MAX_STRUCT_MEMBERS {
+            return Err(too_many(
+                MAX_STRUCT_MEMBERS,
+                "members in one struct, nested ones too",
+                span,
+            ));
+        }
+        nestings.push(own);
+    }
+    Ok(())
+}
+
+/// The text writers spell a constant's parts out, as often as it holds them.
+fn check_constants(module: &Module) -> Result<()> {
+    let mut sizes: Vec<usize> = Vec::with_capacity(module.global_expressions.len());
+    for (value, expression) in module.global_expressions.iter() {
+        let size_of = |part: &Value| sizes.get(part.index()).copied().unwrap_or(1);
+        let size = match expression {
+            Expression::Compose { components, .. } => {
+                components.iter().map(size_of).fold(0, usize::saturating_add)
+            }
+            _ => 1,
+        };
+        if size > MAX_CONSTANT_VALUES {
+            let span = module.global_expressions.get_span(value);
+            return Err(too_many(MAX_CONSTANT_VALUES, "numbers in one constant", span));
+        }
+        sizes.push(size);
     }
     Ok(())
 }
@@ -77,6 +119,10 @@ pub(crate) fn block_depth(body: &Block) -> Result<usize> {
     while let Some((block, depth)) = waiting.pop() {
         deepest = depth.max(deepest);
         for (statement, &span) in block.span_iter() {
+            if matches!(statement, Statement::Switch { cases, .. } if cases.len() > MAX_SWITCH_CASES + 1)
+            {
+                return Err(too_many(MAX_SWITCH_CASES, "cases in one `switch`", span));
+            }
             for inner in walk::blocks(statement) {
                 if depth == MAX_BLOCK_DEPTH {
                     return Err(too_many(MAX_BLOCK_DEPTH, "blocks inside one another", span)

@@ -58,7 +58,7 @@ pub(crate) enum Stages<'a> {
 
 impl<'a> Stages<'a> {
     /// Each entry point, with the stage that it must be of.
-    fn entries(self) -> impl Iterator<Item = (Entry<'a>, Option<ShaderStage>)> + Clone {
+    pub(crate) fn entries(self) -> impl Iterator<Item = (Entry<'a>, Option<ShaderStage>)> + Clone {
         let (first, stage, fragment) = match self {
             Self::Render { vertex, fragment } => (vertex, Some(ShaderStage::Vertex), fragment),
             Self::Compute(entry) => (entry, Some(ShaderStage::Compute), None),

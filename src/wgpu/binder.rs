@@ -110,6 +110,12 @@ impl<'a> Binder<'a> {
         let mut bound = Bound { group: None, immediates: None, vertex_buffers: Vec::new() };
         for &slot in &wants.vertex_slots {
             let slice = self.slice(slot)?;
+            if !slice.buffer().usage().contains(BufferUsages::VERTEX) {
+                let message =
+                    format!("vertex buffer {slot} goes to `set_vertex_buffer` on this route");
+                return Err(Error::new(ErrorKind::Binding, message)
+                    .note("add `BufferUsages::VERTEX` to its usage"));
+            }
             let range = slice.offset()..slice.offset() + slice.size();
             bound.vertex_buffers.push((slot, slice.buffer().clone(), range));
         }
@@ -139,10 +145,18 @@ impl<'a> Binder<'a> {
     }
 
     fn slice(&self, slot: u32) -> Result<BufferSlice<'a>> {
-        self.vertex_buffers.get(&slot).copied().ok_or_else(|| {
-            Error::new(ErrorKind::Binding, format!("vertex buffer {slot} was not given"))
-                .note(format!("add `.vertex_buffer({slot}, slice)`"))
-        })
+        let refuse = |problem: String, way_out: String| {
+            let message = format!("vertex buffer {slot} {problem}");
+            Err(Error::new(ErrorKind::Binding, message).note(way_out))
+        };
+        match self.vertex_buffers.get(&slot) {
+            None => refuse("was not given".into(), format!("add `.vertex_buffer({slot}, slice)`")),
+            Some(slice) if !slice.offset().is_multiple_of(4) => refuse(
+                format!("starts at byte {}", slice.offset()),
+                "start it at a multiple of 4".into(),
+            ),
+            Some(&slice) => Ok(slice),
+        }
     }
 
     /// What to bind for a pulled buffer.

@@ -156,6 +156,9 @@ impl Target {
         let mut pipeline = pipeline.clone();
         let state = &mut pipeline.state;
         let added_group = additions::place(state, &self.layout)?;
+        for (entry, _) in pipeline.stages.entries() {
+            checks::resources::check_group(&self.layout, added_group, entry)?;
+        }
         state.binding_array_counts = self.layout.binding_array_counts();
         state.max_inter_stage_variables = self.limits.max_inter_stage_shader_variables;
 
@@ -187,6 +190,7 @@ impl Target {
             checks::limits::added(self, added_group, &added)?;
             let layout = additions::extend(&self.layout, added_group, added, &reflection)?;
             checks::limits::layout(self, &layout, &reflection)?;
+            checks::limits::vertex_buffers(&self.limits, &layout, &vertex_buffers)?;
 
             let backend = backend_for(&layout)?;
             let written = stages.into_iter().zip(&mut reflection.stages);

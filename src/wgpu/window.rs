@@ -28,10 +28,6 @@ impl Window {
             let problem = "is pulled, but cannot be bound as a storage buffer".into();
             return refuse(ErrorKind::Binding, problem, "add `BufferUsages::STORAGE` to its usage");
         }
-        if !offset.is_multiple_of(4) {
-            let problem = format!("starts at byte {offset}");
-            return refuse(ErrorKind::Binding, problem, "start it at a multiple of 4");
-        }
         let end = (offset + slice.size()).next_multiple_of(4);
         if end > buffer.size() {
             let problem = format!("is read in whole words, but has only {} bytes", buffer.size());

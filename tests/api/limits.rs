@@ -2,7 +2,7 @@
 
 use naga_pipeline::{ErrorKind, MslTarget, Shader, SingleStage, SpirvTarget, limits::*};
 
-use crate::modules::says;
+use crate::modules::{parse, says};
 
 fn kernel(declarations: &str, body: &str) -> String {
     format!(
@@ -50,6 +50,39 @@ fn calls(length: usize) -> String {
     kernel(&format!("{chain} fn f{length}(i: u32) {{ a[i] = 1u; }}"), "f0(x);")
 }
 
+fn repeated(count: usize, text: impl Fn(usize) -> String) -> String {
+    (0..count).map(text).collect()
+}
+
+/// Each `step` makes `X{n}` of two of `X{m}`. They are declared last to first.
+fn doubling(levels: usize, first: &str, step: &str) -> String {
+    let step = |n: usize| step.replace("{n}", &n.to_string()).replace("{m}", &(n - 1).to_string());
+    repeated(levels, |at| step(levels - at)) + first
+}
+
+fn doubled_constants(levels: usize) -> String {
+    doubling(levels, "const X0 = 1;", "const X{n} = array(X{m}, X{m});")
+}
+
+fn doubled_structs(levels: usize) -> String {
+    doubling(levels, "struct X0 { x: u32 }", "struct X{n} { l: X{m}, r: X{m} }")
+}
+
+fn cases(count: usize) -> String {
+    let values = repeated(count, |at| format!("{at},"));
+    kernel("", &format!("switch x {{ case {values}: {{ a[1] = 1; }} default: {{}} }}"))
+}
+
+fn members(count: usize) -> String {
+    let members = repeated(count, |at| format!("m{at}: u32,"));
+    kernel(&format!("struct S {{ {members} }}"), "var s: S; a[1] = s.m0;")
+}
+
+fn arguments(count: usize) -> String {
+    let declared = repeated(count, |at| format!("p{at}: u32,"));
+    kernel(&format!("fn f({declared}) {{}}"), &format!("f({});", "x,".repeat(count)))
+}
+
 #[test]
 fn what_is_past_a_limit_is_refused() {
     let parentheses = kernel("", &format!("a[1] = {}x{};", "(".repeat(50_000), ")".repeat(50_000)));
@@ -69,6 +102,19 @@ fn what_is_past_a_limit_is_refused() {
         (else_ifs(MAX_BLOCK_DEPTH), "blocks inside one another"),
         (structs(MAX_TYPE_DEPTH + 1), "arrays and structs inside one another"),
         (calls(MAX_FUNCTIONS), "functions"),
+        (kernel("", &"a[x] = x;".repeat(MAX_FUNCTION_LENGTH / 4)), "in one function"),
+        (
+            format!("const t = array({});", "1,".repeat(MAX_FUNCTION_LENGTH)),
+            "outside its functions",
+        ),
+        (kernel(&doubled_constants(28), "a[1] = X28[0];"), "spelt out"),
+        (kernel(&doubled_constants(10), &"_ = X10[0];".repeat(5000)), "spelt out"),
+        (kernel(&doubled_structs(28), "var one: X28; var other = one;"), "spelt out"),
+        (doubled_structs(14), "members in one struct"),
+        (members(MAX_STRUCT_MEMBERS + 1), "members in one struct"),
+        (cases(MAX_SWITCH_CASES + 1), "cases in one `switch`"),
+        (arguments(MAX_ARGUMENTS + 1), "arguments to one function"),
+        (format!("fn {}() {{}}", "f".repeat(MAX_NAME_BYTES + 1)), "bytes in one name"),
         (";".repeat(MAX_DECLARATIONS + 1), "declarations"),
         (" ".repeat(MAX_SOURCE_BYTES + 1), "bytes"),
         ("@fragment fn fs(@location(4000000000) x: f32) {}".to_owned(), "past the last location"),
@@ -81,6 +127,37 @@ fn what_is_past_a_limit_is_refused() {
         assert_eq!(error.kind(), ErrorKind::Limit);
         assert!(error.to_string().len() < 2000, "the diagnostic for `{words}` quotes too much");
     }
+}
+
+#[test]
+fn constants_that_do_not_grow_are_not_taken_to() {
+    for (first, step) in [
+        ("const X0 = 1.0;", "const X{n} = X{m} * X{m};"),
+        ("const X0 = vec2(1.0);", "const X{n} = vec2(X{m}.y, max(X{m}, X{m}).x);"),
+        ("const X0 = array(1, 2);", "const X{n} = array(X{m}[1], X{m}[0]);"),
+    ] {
+        Shader::from_wgsl(&doubling(100, first, step)).unwrap();
+    }
+}
+
+#[test]
+fn a_module_whose_constants_double_is_refused() {
+    let error = says(
+        Shader::from_module(parse(&doubled_constants(21).replace("= 1;", "= 1u;"))),
+        "numbers",
+    );
+    assert_eq!(error.kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn msl_limits_the_variables_that_calls_pass_on() {
+    let declared = repeated(1024, |at| format!("var<private> g{at}: u32;"));
+    let used = repeated(1024, |at| format!("g{at} = 1;"));
+    let calls = "f();".repeat(MAX_PASSED_VARIABLES / 1024 + 1);
+    let shader =
+        Shader::from_wgsl(&kernel(&format!("{declared} fn f() {{ {used} }}"), &calls)).unwrap();
+    let stage = SingleStage::new(shader.entry("cs").unwrap());
+    assert_eq!(says(stage.to_msl(&MslTarget::default()), "to pass").kind(), ErrorKind::Limit);
 }
 
 #[test]
@@ -99,6 +176,7 @@ fn what_is_just_below_the_limits_compiles_on_a_small_stack() {
             loops(120),
             structs(MAX_TYPE_DEPTH),
             calls(MAX_FUNCTIONS / 4),
+            arguments(MAX_ARGUMENTS),
         ];
         // Shallow ones run on the caller's own stack.
         for source in deepest

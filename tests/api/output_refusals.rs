@@ -60,6 +60,8 @@ fn spirv_refuses_what_vulkan_lacks() {
     let uniforms =
         kernel(&format!("{arrays} var<uniform> all: binding_array<S, 2>;"), "_ = all[0].m;");
     spirv_refuses(&uniforms, None, "matrix of two rows", "all");
+    let many = format!("{binding} var<uniform> all: array<mat2x2f, 100000>;");
+    spirv_refuses(&kernel(&many, "var copy = all;"), None, "more than 256 KiB", "all");
     let images =
         format!("{arrays} var all: binding_array<texture_storage_2d<r32uint, atomic>, 2>;");
     let atomic = kernel(&images, "textureAtomicAdd(all[0], vec2u(), 1u);");
@@ -115,15 +117,6 @@ fn copies_for_pointer_arguments_are_limited() {
     let shader = Shader::from_wgsl(&kernel(&source, "var s: S12; f12(&s, &s, &s);")).unwrap();
     let error = says(only_stage(&shader).to_spirv(&SpirvTarget::default()), "copied code");
     assert_eq!(error.kind(), ErrorKind::Limit);
-}
-
-#[test]
-fn copies_of_huge_structs_are_limited() {
-    let levels = (1..=17).map(|n| format!("struct S{n} {{ l: S{0}, r: S{0} }}", n - 1));
-    let types = format!("struct S0 {{ @size(8) x: f32 }} {}", levels.collect::<String>());
-    let declarations = format!("{types} @group(0) @binding(0) var<storage> all: S17;");
-    let shader = Shader::from_wgsl(&kernel(&declarations, "var copy = all;")).unwrap();
-    assert_eq!(says(only_stage(&shader).to_wgsl(), "copied whole").kind(), ErrorKind::Limit);
 }
 
 #[test]

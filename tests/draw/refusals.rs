@@ -61,6 +61,8 @@ fn slices_that_cannot_be_pulled() {
         (Some(vertex_only.slice(..)), Fetch::Pulled, "add `BufferUsages::STORAGE`"),
         (Some(odd.slice(..)), Fetch::Pulled, "pad the buffer to 12 bytes"),
         (Some(good.slice(2..)), Fetch::Pulled, "a multiple of 4"),
+        (Some(vertex_only.slice(2..)), Fetch::FixedFunction, "a multiple of 4"),
+        (Some(good.slice(..)), Fetch::FixedFunction, "add `BufferUsages::VERTEX`"),
         (Some(good.slice(4..)), Fetch::PulledAligned, "use `Fetch::Pulled`"),
         (None, Fetch::Pulled, "add `.vertex_buffer(0, slice)`"),
         (None, Fetch::FixedFunction, "add `.vertex_buffer(0, slice)`"),
@@ -100,12 +102,51 @@ fn a_pipeline_over_the_devices_limits() {
     assert_says(webgl.naga(&pipeline), &["VERTEX_STORAGE"]);
     let far = pipeline.clone().pull_from(ResourceBinding { group: u32::MAX - 1, binding: 0 });
     assert_says(plain(&[]).naga(&far), &["max_bind_groups"]);
+    let few = Limits {
+        max_buffers_and_acceleration_structures_per_shader_stage: 2,
+        ..Limits::defaults()
+    };
+    assert_says(
+        Target { limits: few, ..plain(&[&one]) }.naga(&pipeline),
+        &["3 buffers in its vertex"],
+    );
     let immediates = pipeline.parameters(ParameterPlacement::Immediates { offset: None });
     assert_says(plain(&[]).naga(&immediates), &["Features::IMMEDIATES"]);
 
     let shader = Shader::from_wgsl("@compute @workgroup_size(32, 32) fn main() {}").unwrap();
     let wide = ComputePipeline::new(shader.entry("main").unwrap());
     assert_says(plain(&[]).spirv(&wide), &["1024 invocations", "allows 256"]);
+}
+
+#[test]
+fn vertex_buffers_over_the_devices_limits_can_only_be_pulled_from_a_group() {
+    let shader = Shader::from_wgsl(MESH).unwrap();
+    let [one] = positions();
+    let far = wgpu::vertex_attr_array![0 => Unorm8x2, 16 => Unorm8x2].to_vec();
+    let ninth = [vec![VertexBuffer::default(); 8], vec![one.clone()]].concat();
+    for (buffers, limit) in [
+        (ninth, "max_vertex_buffers"),
+        (
+            vec![VertexBuffer { array_stride: 4096, ..one.clone() }],
+            "max_vertex_buffer_array_stride",
+        ),
+        (vec![VertexBuffer { attributes: far, ..one.clone() }], "max_vertex_attributes"),
+    ] {
+        let pipeline = stages(&shader).vertex_buffers(buffers);
+        assert_says(Target { fetch: Fetch::FixedFunction, ..plain(&[]) }.naga(&pipeline), &[limit]);
+        assert_says(plain(&[]).msl(&pipeline), &[limit, "`to_wgpu`"]);
+        assert!(plain(&[]).naga(&pipeline).is_ok());
+    }
+}
+
+#[test]
+fn a_forgotten_group_is_not_blamed_on_the_additions() {
+    let source = format!("@group(0) @binding(0) var<uniform> tint: vec4f; {MESH}");
+    let unused = Shader::from_wgsl(&source).unwrap();
+    assert!(plain(&[]).naga(&stages(&unused).vertex_buffers(positions())).is_ok());
+    let used = Shader::from_wgsl(&source.replace("vec4f(1)", "tint")).unwrap();
+    let fitted = plain(&[]).naga(&stages(&used).vertex_buffers(positions()));
+    assert_says(fitted, &["`tint`", "the layout has no entry", "`groups`"]);
 }
 
 #[test]

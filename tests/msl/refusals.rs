@@ -67,6 +67,23 @@ const NEVER: &[(&str, &str)] = &[
          MAIN { x.b = 1; }",
     ),
     (
+        "a binding array of uniform buffers",
+        "enable wgpu_binding_array; struct S { x: u32 } BUFFER x: u32;
+         @group(1) @binding(0) var<uniform> all: binding_array<S, 2>; // here
+         MAIN { x = all[x].x; }",
+    ),
+    (
+        "a binding array of acceleration structures",
+        "enable wgpu_binding_array; enable wgpu_ray_query;
+         HANDLE all: binding_array<acceleration_structure, 2>; // here
+         MAIN { var query: ray_query; rayQueryInitialize(&query, all[0], RayDesc()); }",
+    ),
+    (
+        "an offset into a 1D texture",
+        "HANDLE t: texture_1d<f32>; @group(0) @binding(2) var s: sampler;
+         @fragment fn main() { _ = textureSample(t, s, 0.5, 1); } // here",
+    ),
+    (
         "a volatile buffer",
         "@volatile BUFFER x: u32; // here
          MAIN { x = 1; }",
@@ -173,6 +190,19 @@ const NEWER: &[(&str, (u8, u8), &str)] = &[
          MAIN { x = subgroupAdd(x); } // here",
     ),
     (
+        "`atomic<u64>`",
+        (2, 4),
+        "BUFFER x: atomic<u64>; // here
+         MAIN { atomicMax(&x, 1lu); }",
+    ),
+    (
+        "a binding array of read-write textures",
+        (3, 0),
+        "enable wgpu_binding_array;
+         HANDLE all: binding_array<texture_storage_2d<r32uint, read_write>, 2>; // here
+         MAIN { textureStore(all[0], vec2(0), vec4u()); }",
+    ),
+    (
         "`atomic<f32>`",
         (3, 0),
         "BUFFER x: atomic<f32>; // here
@@ -202,6 +232,31 @@ const NEWER: &[(&str, (u8, u8), &str)] = &[
         "enable wgpu_per_vertex;
          @fragment fn main(@location(0) @interpolate(per_vertex) all: array<f32, 3>) // here
          -> @location(0) f32 { return all[1]; }",
+    ),
+];
+
+/// Likewise, but the stand-in for Metal's headers cannot judge their code.
+const NEWER_UNCHECKED: &[(&str, (u8, u8), &str)] = &[
+    (
+        "a cooperative matrix",
+        (2, 3),
+        "enable wgpu_cooperative_matrix; BUFFER x: array<f32>;
+         MAIN { var m: coop_mat8x8<f32, C>; // here
+         coopStore(m, &x[0]); }",
+    ),
+    (
+        "a ray query",
+        (2, 4),
+        "enable wgpu_ray_query;
+         MAIN { var query: ray_query; // here
+         rayQueryTerminate(&query); }",
+    ),
+    (
+        "a task or mesh stage",
+        (3, 0),
+        "enable wgpu_mesh_shader; var<task_payload> payload: u32;
+         @task @payload(payload) @workgroup_size(1)
+         fn main() -> @builtin(mesh_task_size) vec3u { return vec3(1u); } // here",
     ),
 ];
 
@@ -245,16 +300,38 @@ fn workgroup_variables_must_fit_in_31_slots() {
     assert_refused(&wgsl("last = 1;"), None, "a 32nd workgroup variable cannot be written in MSL");
 }
 
+/// The code for the first version that has the feature, and for an open one.
+#[track_caller]
+fn assert_needs(&(what, since @ (major, minor), wgsl): &(&str, (u8, u8), &str)) -> [String; 2] {
+    assert_refused(wgsl, Some((2, 0)), &format!("{what} needs MSL {major}.{minor}"));
+    [(Some(since), since), (None, since.max((2, 4)))].map(|(chosen, written)| {
+        let msl = compile(&shader(wgsl), chosen).unwrap();
+        assert_eq!(msl.reflection.stages[0].language_version, Some(written), "{what}");
+        msl.stage.code
+    })
+}
+
 #[test]
 fn a_newer_feature_raises_an_open_version_and_is_refused_in_a_chosen_one() {
-    for &(what, since @ (major, minor), wgsl) in NEWER {
-        assert_refused(wgsl, Some((2, 0)), &format!("{what} needs MSL {major}.{minor}"));
-        for (chosen, written) in [(Some(since), since), (None, since.max((2, 4)))] {
-            let msl = compile(&shader(wgsl), chosen).unwrap();
-            assert_eq!(msl.reflection.stages[0].language_version, Some(written), "{what}");
-            assert_eq!(metal::check(&msl.stage.code), Ok(()));
+    for code in NEWER.iter().flat_map(assert_needs) {
+        assert_eq!(metal::check(&code), Ok(()));
+    }
+    for feature in NEWER_UNCHECKED {
+        assert_needs(feature);
+    }
+}
+
+#[test]
+fn an_outer_product_is_refused() {
+    let wgsl = "BUFFER x: vec2f; MAIN { _ = max(x, x); }";
+    let mut module = naga::front::wgsl::parse_str(&expand(wgsl)).unwrap();
+    for (_, expression) in module.entry_points[0].function.expressions.iter_mut() {
+        if let naga::Expression::Math { fun, .. } = expression {
+            *fun = naga::MathFunction::Outer;
         }
     }
+    let error = compile(&Shader::from_module(module).unwrap(), None).unwrap_err();
+    assert_eq!(error.message(), "an outer product cannot be written in MSL");
 }
 
 #[test]

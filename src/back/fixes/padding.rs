@@ -31,7 +31,7 @@ pub(in crate::back) fn pad_buffers(module: &mut Module) -> Result<bool> {
             changed = true;
         }
     }
-    padder.twins.apply(padder.module)?;
+    padder.twins.apply(padder.module);
     Ok(changed)
 }
 

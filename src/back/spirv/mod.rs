@@ -58,8 +58,9 @@ impl Backend for SpirvTarget {
         unsupported::check(module)?;
         let version = version::choose(module, self.version)?;
         fixes::barriers::order_some_memory(module);
-        fixes::buffer_arrays::separate_elements(module)?;
-        fixes::explicit_layout::separate_types(module, version)
+        fixes::buffer_arrays::separate_elements(module);
+        fixes::explicit_layout::separate_types(module, version);
+        Ok(())
     }
 
     fn write(

@@ -1,8 +1,8 @@
 //! What Vulkan does not take or naga's writer cannot write, though the validator lets it through.
 
 use naga::{
-    AddressSpace, Binding, Expression, GlobalVariable, Interpolation, MathFunction,
-    MemoryDecorations, Module, Scalar, ShaderStage, Statement, TypeInner, VectorSize,
+    AddressSpace, Binding, Expression, GlobalVariable, Handle, Interpolation, MathFunction,
+    MemoryDecorations, Module, Scalar, ShaderStage, Statement, Type, TypeInner, VectorSize,
 };
 
 use crate::{
@@ -15,6 +15,7 @@ use crate::{
 pub(super) fn check(module: &Module) -> Result<()> {
     check_variables(module)?;
     check_operations(module)?;
+    check_large_loads(module)?;
     if has_type(module, |ty| ty.scalar() == Some(Scalar::F64)) {
         check_varyings(module)?;
     }
@@ -61,11 +62,40 @@ fn check_variables(module: &Module) -> Result<()> {
 fn is_uniform_array_with_short_columns(module: &Module, variable: &GlobalVariable) -> bool {
     variable.space == AddressSpace::Uniform
         && matches!(module.types[variable.ty].inner, TypeInner::BindingArray { .. })
-        && (module.types.iter().zip(types::contained(module, [variable.ty]))).any(
-            |((_, ty), inside)| {
-                inside && matches!(ty.inner, TypeInner::Matrix { rows: VectorSize::Bi, .. })
-            },
-        )
+        && has_short_columns(module, variable.ty)
+}
+
+fn has_short_columns(module: &Module, ty: Handle<Type>) -> bool {
+    (module.types.iter().zip(types::contained(module, [ty]))).any(|((_, ty), inside)| {
+        inside && matches!(ty.inner, TypeInner::Matrix { rows: VectorSize::Bi, .. })
+    })
+}
+
+/// naga converts a uniform value with such matrices element by element, and then gathers an array's
+/// elements in one instruction, which has room for 65,532.
+fn check_large_loads(module: &Module) -> Result<()> {
+    const MOST_BYTES: u32 = 256 << 10;
+    let is_too_large =
+        |ty| types::size_of(module, ty) > MOST_BYTES && has_short_columns(module, ty);
+    let mut variables = module.global_variables.iter();
+    if !variables.any(|(_, each)| each.space == AddressSpace::Uniform && is_too_large(each.ty)) {
+        return Ok(());
+    }
+    for (_, function) in ir::functions(module) {
+        let mut types = TypeCache::default();
+        for (value, expression) in function.expressions.iter() {
+            if let Expression::Load { pointer } = *expression
+                && let Some(&TypeInner::Pointer { base, space: AddressSpace::Uniform }) =
+                    types.inner(module, function, pointer)
+                && is_too_large(base)
+            {
+                let what = "a uniform value of more than 256 KiB with matrices of two rows";
+                let span = function.expressions.get_span(value);
+                return refuse(what, span, "read only the elements that are needed");
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Vulkan has these for 32 bits only.

@@ -1,12 +1,14 @@
 //! WGSL, through naga's parser.
 
-mod nesting;
+mod expansion;
+mod size;
+mod tokens;
 
 use super::Read;
 use crate::{Error, ErrorKind, Result, limits::stack::with_stack};
 
 pub(crate) fn read(source: &str) -> Result<Read> {
-    let levels = nesting::measure(source)?;
+    let levels = size::measure(source)?;
     with_stack(levels, || parse(source))
 }
 

@@ -4,7 +4,7 @@ use naga::{Binding, ShaderStage};
 use wgpu_types::{BindGroupLayoutEntry, BindingType, BufferBindingType, Limits};
 
 use crate::{
-    Error, ErrorKind, Reflection, Result, ir,
+    Error, ErrorKind, Reflection, Result, VertexBuffer, ir,
     reflection::StageReflection,
     wgpu::{Layout, Target, additions::next_binding},
 };
@@ -86,8 +86,40 @@ pub(in crate::wgpu) fn layout(
                     });
         }
         fits?;
+        within!(
+            limits,
+            max_buffers_and_acceleration_structures_per_shader_stage,
+            uniform + storage,
+            "buffers in its {name} stage"
+        )
+        .map_err(|error| {
+            error.note("narrow the `visibility` of the entries that it does not use")
+        })?;
     }
     Ok(())
+}
+
+/// Checks the vertex `buffers` that wgpu is told of.
+pub(in crate::wgpu) fn vertex_buffers(
+    limits: &Limits,
+    layout: &Layout,
+    buffers: &[VertexBuffer],
+) -> Result<()> {
+    let slots = buffers.len() as u64;
+    let and_groups = slots + layout.groups.len() as u64;
+    let stride = buffers.iter().map(|buffer| buffer.array_stride).max().unwrap_or(0);
+    let attributes = buffers.iter().flat_map(|buffer| &buffer.attributes);
+    let locations = attributes.map(|each| u64::from(each.shader_location) + 1).max().unwrap_or(0);
+    within!(limits, max_vertex_buffers, slots, "slots for vertex buffers")
+        .and(within!(limits, max_vertex_attributes, locations, "locations for vertex attributes"))
+        .and(within!(limits, max_vertex_buffer_array_stride, stride, "bytes for a vertex"))
+        .and(within!(
+            limits,
+            max_bind_groups_plus_vertex_buffers,
+            and_groups,
+            "bind groups and vertex buffers"
+        ))
+        .map_err(|error| error.note("raise it, or pull the vertices on the Naga route: `to_wgpu`"))
 }
 
 /// Checks what is in the code of `stage`.

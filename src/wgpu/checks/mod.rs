@@ -5,7 +5,7 @@
 
 pub(super) mod features;
 pub(super) mod limits;
-mod resources;
+pub(super) mod resources;
 pub(super) mod varyings;
 
 use naga::{BuiltIn, Module, ShaderStage};

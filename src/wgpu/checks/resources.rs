@@ -1,30 +1,56 @@
 //! Whether the layout has what a stage binds.
 
-use naga::{GlobalVariable, ImageClass, ImageDimension, Module, ScalarKind, TypeInner};
+use naga::{
+    GlobalVariable, ImageClass, ImageDimension, Module, ResourceBinding, ScalarKind, TypeInner,
+};
 use wgpu_types::{
     BindGroupLayoutEntry, BindingType, BufferBindingType, SamplerBindingType, StorageTextureAccess,
     TextureSampleType, TextureViewDimension,
 };
 
 use crate::{
-    Error, ErrorKind, Result, ir,
+    Entry, Error, ErrorKind, Result,
+    ir::{self, Global},
     reflection::{Access, Resource, ResourceKind, Role, StageReflection},
     wgpu::{Layout, layout::visibility},
 };
 
+/// Refuses a resource that the layout lacks and that is in the `group` of the additions, before it
+/// collides with one of them.
+pub(in crate::wgpu) fn check_group(layout: &Layout, group: u32, entry: Entry<'_>) -> Result<()> {
+    let find_stray = |module: &Module| {
+        module.global_variables.iter().find_map(|(handle, global)| {
+            let at =
+                global.binding.filter(|&at| at.group == group && layout.entry(at).is_none())?;
+            Some(entry.shader.locate(missing(module, handle, at)))
+        })
+    };
+    // Only those that the entry point uses count.
+    find_stray(entry.shader.module()).and_then(|_| find_stray(&entry.extract())).map_or(Ok(()), Err)
+}
+
+fn about(module: &Module, global: Global, problem: String) -> Error {
+    let name = module.global_variables[global].name.as_deref().unwrap_or("a resource");
+    Error::new(ErrorKind::Binding, format!("`{name}` {problem}"))
+        .label(module.global_variables.get_span(global), "declared here")
+}
+
+fn missing(module: &Module, global: Global, at: ResourceBinding) -> Error {
+    let ResourceBinding { group, binding } = at;
+    let problem =
+        format!("is at `@group({group}) @binding({binding})`, where the layout has no entry");
+    about(module, global, problem).note("give the entries of each bind group in `groups`")
+}
+
 pub(super) fn check(layout: &Layout, module: &Module, stage: &StageReflection) -> Result<()> {
     for (handle, global) in module.global_variables.iter() {
-        let error = |problem: String| {
-            let name = global.name.as_deref().unwrap_or("a resource");
-            Error::new(ErrorKind::Binding, format!("`{name}` {problem}"))
-                .label(module.global_variables.get_span(handle), "declared here")
-        };
+        let error = |problem| about(module, handle, problem);
         let is_it = |each: &&Resource| Some(each.resource_binding()) == global.binding;
         let resource = stage.resources.iter().find(is_it);
         let Some(resource) = resource.filter(|each| each.role == Role::Shader) else { continue };
         let at = format!("`@group({}) @binding({})`", resource.group, resource.binding);
         let Some(entry) = layout.entry(resource.resource_binding()) else {
-            return Err(error(format!("is at {at}, where the layout has no entry")));
+            return Err(missing(module, handle, resource.resource_binding()));
         };
         if !entry.visibility.contains(visibility(stage.stage)) {
             let stage = ir::stage_name(stage.stage);

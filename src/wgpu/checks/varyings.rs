@@ -47,7 +47,11 @@ pub(in crate::wgpu) fn colors(
             _ => continue,
         };
         let message = format!("colour target {index}, of the format `{format:?}`, {problem}");
-        return Err(Error::new(ErrorKind::Interface, message));
+        let way_out = match fragment {
+            Some(_) => format!("write all of the format's components at `@location({index})`"),
+            None => "give the pipeline its fragment stage with `.fragment(..)`".to_owned(),
+        };
+        return Err(Error::new(ErrorKind::Interface, message).note(way_out));
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 //! The writer would panic on some of it, write the rest in a way that Metal's compiler refuses or
 //! misreads, and say of none of it where it is.
 
+mod calls;
 mod code;
 mod stage;
 mod types;
@@ -17,6 +18,8 @@ use crate::{Error, ErrorKind, Place, Result, reflection::StageReflection};
 /// What Metal lacks and the validator is to let through, as [`language_version`] says it better.
 pub(super) const REFUSED_HERE: Capabilities = Capabilities::FLOAT64
     .union(Capabilities::DRAW_INDEX)
+    .union(Capabilities::BUFFER_BINDING_ARRAY)
+    .union(Capabilities::BUFFER_BINDING_ARRAY_NON_UNIFORM_INDEXING)
     .union(Capabilities::SUBGROUP_VERTEX_STAGE)
     .union(Capabilities::SHADER_INT64_ATOMIC_ALL_OPS)
     .union(Capabilities::RAY_HIT_VERTEX_POSITION)
@@ -46,6 +49,7 @@ pub(super) fn language_version(
     stage::check(module, stage, &mut language)?;
     types::check(module, info, &mut language)?;
     code::check(module, info, &mut language)?;
+    calls::check(module, info)?;
     Ok(language.version)
 }
 

@@ -5,7 +5,7 @@ use naga::{
     ShaderStage, Span, TypeInner,
 };
 
-use super::{Language, Need, RAY_PIPELINES, VERTEX_SUBGROUPS};
+use super::{Language, Need, RAY_PIPELINES};
 use crate::{
     Place, Result, ir,
     passes::entry_point_io::Interface,
@@ -122,7 +122,6 @@ fn need_of_builtin(stage: ShaderStage, builtin: BuiltIn) -> Option<Need> {
         BuiltIn::Barycentric { .. } => Need::Since("`barycentric`", (2, 3)),
         BuiltIn::DrawIndex => Need::Never("`draw_index`", "pass the index in the immediates"),
         BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId => match stage {
-            ShaderStage::Vertex => VERTEX_SUBGROUPS,
             ShaderStage::Fragment => Need::Since("a subgroup of fragments", (2, 2)),
             _ => return None,
         },

@@ -23,7 +23,7 @@ pub(super) fn check(module: &Module, info: &ModuleInfo, language: &mut Language)
         }
     }
     module.global_variables.iter().try_for_each(|(handle, global)| {
-        language.meet(need_of_global(global), || module.global_variables.get_span(handle))
+        language.meet(need_of_global(module, global), || module.global_variables.get_span(handle))
     })
 }
 
@@ -94,10 +94,14 @@ fn need_of_texture(dim: ImageDimension, class: ImageClass) -> Option<Need> {
     }
 }
 
-fn need_of_global(global: &GlobalVariable) -> Option<Need> {
+fn need_of_global(module: &Module, global: &GlobalVariable) -> Option<Need> {
     let has = |decoration| global.memory_decorations.contains(decoration);
     if matches!(global.space, AddressSpace::RayPayload | AddressSpace::IncomingRayPayload) {
         Some(RAY_PIPELINES)
+    } else if global.space == AddressSpace::Uniform
+        && matches!(module.types[global.ty].inner, TypeInner::BindingArray { .. })
+    {
+        Some(Need::Never("a binding array of uniform buffers", "make them storage buffers"))
     } else if has(MemoryDecorations::VOLATILE) {
         Some(Need::Never("a volatile buffer", "use atomics, or a coherent buffer and barriers"))
     } else {

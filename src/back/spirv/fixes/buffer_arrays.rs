@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Gives each binding array of buffers a struct of its own.
-pub(in crate::back::spirv) fn separate_elements(module: &mut Module) -> Result<()> {
+pub(in crate::back::spirv) fn separate_elements(module: &mut Module) {
     let arrays = buffer_types::buffers(module).filter_map(|(buffer, ty)| {
         let TypeInner::BindingArray { base, size } = module.types[ty].inner else { return None };
         Some((buffer, base, size))
@@ -27,7 +27,7 @@ pub(in crate::back::spirv) fn separate_elements(module: &mut Module) -> Result<(
         let array = Type { name: None, inner: TypeInner::BindingArray { base, size } };
         twins.retype(buffer, types::insert_distinct(module, array, Span::UNDEFINED));
     }
-    twins.apply(module)
+    twins.apply(module);
 }
 
 /// Makes a `Block` of the struct in each binding array of uniform buffers.

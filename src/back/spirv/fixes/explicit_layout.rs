@@ -8,7 +8,6 @@ use naga::{AddressSpace, Handle, Module, Type, TypeInner};
 use rspirv::spirv::{Decoration, Op, StorageClass, Word};
 
 use crate::{
-    Result,
     back::{
         buffer_types::{self, Places, Twins},
         spirv::{binary, version::Version},
@@ -33,9 +32,9 @@ fn applies(module: &Module, version: Version) -> bool {
 }
 
 /// Gives the buffers twins of the types that must lose their layout.
-pub(in crate::back::spirv) fn separate_types(module: &mut Module, version: Version) -> Result<()> {
+pub(in crate::back::spirv) fn separate_types(module: &mut Module, version: Version) {
     if !applies(module, version) {
-        return Ok(());
+        return;
     }
     let buffers: Vec<_> = buffer_types::buffers(module).collect();
     let in_buffer = types::contained(module, buffers.iter().map(|&(_, ty)| ty));
@@ -64,7 +63,7 @@ pub(in crate::back::spirv) fn separate_types(module: &mut Module, version: Versi
     for (buffer, ty) in buffers.into_iter().filter(|&(_, ty)| laid_out[ty.index()] != ty) {
         twins.retype(buffer, laid_out[ty.index()]);
     }
-    twins.apply(module)
+    twins.apply(module);
 }
 
 /// Removes the layout of every type that is in no buffer.

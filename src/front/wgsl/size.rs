@@ -1,0 +1,143 @@
+//! How large WGSL is, found without parsing it. naga's parser recurses, mostly without a limit, and
+//! takes time by the square of a function's length.
+
+use naga::Span;
+
+use super::{
+    expansion::Definitions,
+    tokens::{Token, Tokens},
+};
+use crate::{
+    Error, ErrorKind, Result,
+    limits::{
+        MAX_BLOCK_DEPTH, MAX_BRACKET_DEPTH, MAX_DECLARATIONS, MAX_EXPRESSION_DEPTH,
+        MAX_FUNCTION_LENGTH, MAX_NAME_BYTES, MAX_SOURCE_BYTES, too_many,
+    },
+};
+
+/// What has been seen inside one pair of brackets.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    /// Operators in the current item, which ends at a comma or with its statement.
+    operators: usize,
+    /// The depth of the deepest brackets in the current item.
+    inner: usize,
+    /// `else`s in the current chain of them.
+    elses: usize,
+    /// Template lists that may be open: a comma in one does not end the item.
+    templates: usize,
+    /// The depth of the deepest item so far.
+    deepest: usize,
+}
+
+impl Level {
+    fn depth(self) -> usize {
+        self.deepest.max(self.operators + self.inner + self.elses)
+    }
+
+    fn end_item(&mut self) {
+        *self = Self { deepest: self.depth(), ..Self::default() };
+    }
+}
+
+/// The parser follows a chain of declarations with frames this many times smaller than its others.
+const DECLARATIONS_PER_LEVEL: usize = 16;
+
+/// Checks the limits on WGSL text, and gives a bound on how many levels deep the parser recurses.
+pub(super) fn measure(source: &str) -> Result<usize> {
+    if source.len() > MAX_SOURCE_BYTES {
+        let message =
+            format!("the source has {} bytes, and the limit is {MAX_SOURCE_BYTES}", source.len());
+        return Err(Error::new(ErrorKind::Limit, message));
+    }
+    let mut scan = Scan::default();
+    let mut tokens = Tokens::new(source);
+    while let Some((place, token)) = tokens.next() {
+        let passed = match token {
+            Token::Word(word) => scan.word(word, &tokens),
+            Token::Mark(mark) => scan.mark(mark, &tokens),
+        };
+        if let Some((limit, what)) = passed {
+            return Err(too_many(limit, what, Span::from(place)));
+        }
+    }
+    let Scan { outer, level, declarations, definitions, words, .. } = scan;
+    definitions.check(source, words)?;
+
+    // Brackets that never close are parsed too.
+    let unclosed: usize = outer.iter().map(|level| level.depth() + 1).sum();
+    Ok(unclosed + level.depth() + declarations / DECLARATIONS_PER_LEVEL)
+}
+
+#[derive(Default)]
+struct Scan<'a> {
+    level: Level,
+    outer: Vec<Level>,
+    declarations: usize,
+    definitions: Definitions<'a>,
+    words: usize,
+    /// The words and operators of the function at hand, if there is one.
+    in_function: Option<usize>,
+    /// Those of everything else.
+    outside_functions: usize,
+}
+
+/// A limit that has been passed, and what it counts.
+type Passed = Option<(usize, &'static str)>;
+
+fn over(count: usize, limit: usize, what: &'static str) -> Passed {
+    (count > limit).then_some((limit, what))
+}
+
+impl<'a> Scan<'a> {
+    fn word(&mut self, word: &'a str, rest: &Tokens<'a>) -> Passed {
+        if word == "fn" && self.outer.is_empty() {
+            self.in_function = Some(0);
+        }
+        self.definitions.note(word, rest);
+        self.words += 1;
+        over(word.len(), MAX_NAME_BYTES, "bytes in one name or number").or(self.lengthen())
+    }
+
+    fn mark(&mut self, mark: u8, rest: &Tokens<'a>) -> Passed {
+        let Self { level, outer, .. } = self;
+        let is_operator = b"+-*/%&|^!~.<>]".contains(&mark);
+        level.operators += usize::from(is_operator && mark != b']');
+        match mark {
+            b'(' | b'[' | b'{' => outer.push(std::mem::take(level)),
+            b')' | b']' | b'}' => {
+                let inner = std::mem::replace(level, outer.pop().unwrap_or_default()).depth();
+                level.inner = level.inner.max(inner + 1);
+                level.operators += usize::from(mark == b']');
+            }
+            b',' if level.templates > 0 => level.templates -= 1,
+            b',' | b';' => level.end_item(),
+            b'<' => level.templates += 1,
+            b'>' => level.templates = level.templates.saturating_sub(1),
+            _ => {}
+        }
+        if mark == b'}' {
+            let elses = if rest.peek() == Some(Token::Word("else")) { level.elses + 1 } else { 0 };
+            level.end_item();
+            level.elses = elses;
+        }
+        if outer.is_empty() && matches!(mark, b';' | b'}') {
+            self.declarations += 1;
+            self.in_function = None;
+        }
+        over(outer.len(), MAX_BRACKET_DEPTH, "brackets inside one another")
+            .or(over(level.elses, MAX_BLOCK_DEPTH, "`else`s in one chain"))
+            .or(over(level.depth(), MAX_EXPRESSION_DEPTH, "operators in one chain"))
+            .or(over(self.declarations, MAX_DECLARATIONS, "declarations"))
+            .or_else(|| is_operator.then(|| self.lengthen())?)
+    }
+
+    fn lengthen(&mut self) -> Passed {
+        let (length, what) = match &mut self.in_function {
+            Some(length) => (length, "words and operators in one function"),
+            None => (&mut self.outside_functions, "words and operators outside its functions"),
+        };
+        *length += 1;
+        over(*length, MAX_FUNCTION_LENGTH, what)
+    }
+}

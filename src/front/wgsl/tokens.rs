@@ -1,0 +1,83 @@
+//! Just enough of a lexer to measure WGSL before naga parses it.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Token<'a> {
+    /// A name, a keyword or a number.
+    Word(&'a str),
+    /// One character of punctuation.
+    Mark(u8),
+}
+
+const LINE_BREAKS: [char; 7] = ['\n', '\x0b', '\x0c', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+const DIRECTION_MARKS: [char; 2] = ['\u{200e}', '\u{200f}'];
+
+/// The tokens of a source, each with its place.
+#[derive(Clone)]
+pub(super) struct Tokens<'a> {
+    source: &'a str,
+    at: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub(super) fn new(source: &'a str) -> Self {
+        Self { source, at: 0 }
+    }
+
+    /// The next token, which stays the next.
+    pub(super) fn peek(&self) -> Option<Token<'a>> {
+        self.clone().next().map(|(_, token)| token)
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = (Range<usize>, Token<'a>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let (start, rest) = (self.at, &self.source[self.at..]);
+            let (length, token) = match *rest.as_bytes() {
+                [] => return None,
+                [b' ' | b'\n', ..] => (1, None),
+                [b'/', b'/', ..] => (rest.find(LINE_BREAKS).unwrap_or(rest.len()), None),
+                [b'/', b'*', ..] => (comment_length(rest.as_bytes()), None),
+                [mark, ..] if mark.is_ascii_punctuation() && mark != b'_' => {
+                    (1, Some(Token::Mark(mark)))
+                }
+                _ => match word_length(rest) {
+                    0 => (rest.chars().next()?.len_utf8(), None),
+                    length => (length, Some(Token::Word(&rest[..length]))),
+                },
+            };
+            self.at += length;
+            if let Some(token) = token {
+                return Some((start..self.at, token));
+            }
+        }
+    }
+}
+
+/// Block comments nest.
+fn comment_length(text: &[u8]) -> usize {
+    let (mut open, mut length) = (1, 2);
+    while open > 0 {
+        (open, length) = match text[length..] {
+            [] => break,
+            [b'/', b'*', ..] => (open + 1, length + 2),
+            [b'*', b'/', ..] => (open - 1, length + 2),
+            _ => (open, length + 1),
+        };
+    }
+    length
+}
+
+fn word_length(text: &str) -> usize {
+    let is_number = text.starts_with(|first: char| first.is_ascii_digit());
+    let ends_word = |next: char| match next {
+        '.' => !is_number,
+        _ if next.is_ascii() => !next.is_ascii_alphanumeric() && next != '_',
+        _ => LINE_BREAKS.contains(&next) || DIRECTION_MARKS.contains(&next),
+    };
+    text.find(ends_word).unwrap_or(text.len())
+}
