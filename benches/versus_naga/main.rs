@@ -30,6 +30,8 @@ enum Target {
     Msl,
     Spirv,
     PulledMsl,
+    /// Only on our side, to tell what the bounds checks cost.
+    UncheckedMsl,
 }
 
 /// One shader, parsed by both sides.
@@ -46,17 +48,19 @@ impl Subject {
         })
     }
 
-    /// Microseconds for our side and for naga's, summed over the first `count` entry points.
-    fn time(&self, target: Target, count: usize) -> Result<[f64; 2]> {
-        let mut total = [0.0; 2];
+    /// Microseconds for our side and for naga's, for each of the first `count` entry points.
+    fn time(&self, target: Target, count: usize) -> Result<Vec<[f64; 2]>> {
+        let mut times = Vec::new();
         for (index, entry) in self.ours.entries().enumerate().take(count) {
             let buffers = match (target, entry.stage()) {
                 (Target::PulledMsl, ShaderStage::Vertex) => vec![interleaved_layout(entry)?],
                 (Target::PulledMsl, _) => continue,
                 _ => Vec::new(),
             };
-            let ours = || SingleStage::new(entry).vertex_buffers(&buffers);
-            let times = match target {
+            let robustness =
+                if target == Target::UncheckedMsl { Robustness::Off } else { Robustness::On };
+            let ours = || SingleStage::new(entry).vertex_buffers(&buffers).robustness(robustness);
+            times.push(match target {
                 Target::Spirv => race(
                     || Ok(ours().to_spirv(&SpirvTarget::default())?),
                     || self.stock.spirv(index),
@@ -65,11 +69,20 @@ impl Subject {
                     || Ok(ours().to_msl(&MslTarget::default())?),
                     || self.stock.msl(index, &buffers),
                 )?,
-            };
-            total = [total[0] + times[0], total[1] + times[1]];
+            });
         }
-        Ok(total)
+        Ok(times)
     }
+}
+
+fn sum(times: &[[f64; 2]]) -> [f64; 2] {
+    [0, 1].map(|side| times.iter().map(|each| each[side]).sum())
+}
+
+/// The geometric mean of our time over naga's.
+fn geomean(times: impl ExactSizeIterator<Item = [f64; 2]>) -> f64 {
+    let count = times.len() as f64;
+    (times.map(|[ours, stock]| (ours / stock).ln()).sum::<f64>() / count).exp()
 }
 
 /// The median microseconds of each. They take turns, so that both meet the same disturbances.
@@ -124,19 +137,20 @@ fn count_clamps(subject: &Subject, source: &str) -> Result<[usize; 2]> {
     Ok(added)
 }
 
-fn print_row(shader: &str, target: &str, [ours, stock]: [f64; 2]) {
+fn print_row(shader: &str, target: &str, times: &[[f64; 2]]) {
+    let [ours, stock] = sum(times);
     println!("{shader:<32} {target:<12} {ours:>9.1} {stock:>9.1} {:>6.2}", ours / stock);
 }
 
 fn print_scaling() -> Result<()> {
     let many = Subject::new(&generated::many_entry_points(200))?;
-    print_row("1 of 200 entry points", "MSL", many.time(Target::Msl, 1)?);
-    print_row("1 of 200 entry points", "SPIR-V", many.time(Target::Spirv, 1)?);
+    print_row("1 of 200 entry points", "MSL", &many.time(Target::Msl, 1)?);
+    print_row("1 of 200 entry points", "SPIR-V", &many.time(Target::Spirv, 1)?);
 
     let [small, large] =
         [Subject::new(&generated::long_shader(10))?, Subject::new(&generated::long_shader(100))?];
-    print_row("10 functions", "MSL", small.time(Target::Msl, 1)?);
-    print_row("100 functions", "MSL", large.time(Target::Msl, 1)?);
+    print_row("10 functions", "MSL", &small.time(Target::Msl, 1)?);
+    print_row("100 functions", "MSL", &large.time(Target::Msl, 1)?);
 
     let compile = |subject: &Subject| {
         Ok(SingleStage::new(subject.ours.entry("main")?).to_msl(&MslTarget::default())?)
@@ -170,7 +184,7 @@ fn main() -> Result<()> {
         "{:<32} {:<12} {:>9} {:>9} {:>6}",
         "shader", "target", "ours, µs", "naga, µs", "ratio"
     );
-    let mut log_ratios = 0.0;
+    let (mut by_default, mut unchecked) = (Vec::new(), Vec::new());
     let mut clamps = [0; 2];
     for (name, source) in &shaders {
         let subject = Subject::new(source)?;
@@ -178,18 +192,22 @@ fn main() -> Result<()> {
             [(Target::Msl, "MSL"), (Target::Spirv, "SPIR-V"), (Target::PulledMsl, "MSL, pulled")]
         {
             let times = subject.time(target, usize::MAX)?;
-            if times[1] > 0.0 {
-                print_row(name, label, times);
+            if !times.is_empty() {
+                print_row(name, label, &times);
             }
-            if target == Target::Msl {
-                log_ratios += (times[0] / times[1]).ln();
-            }
+            by_default.extend((target == Target::Msl).then_some(times));
         }
+        unchecked.push(sum(&subject.time(Target::UncheckedMsl, usize::MAX)?));
         let added = count_clamps(&subject, source)?;
         clamps = [clamps[0] + added[0], clamps[1] + added[1]];
     }
     print_scaling()?;
     println!("clamps added to the MSL: {} (naga: {})", clamps[0], clamps[1]);
-    println!("geomean vs naga: {:.2}", (log_ratios / shaders.len() as f64).exp());
+    println!(
+        "MSL, mean over the shaders with our robustness off: {:.2}",
+        geomean(unchecked.into_iter())
+    );
+    println!("MSL, mean over the entry points: {:.2}", geomean(by_default.concat().into_iter()));
+    println!("geomean vs naga: {:.2}", geomean(by_default.iter().map(|times| sum(times))));
     Ok(())
 }
