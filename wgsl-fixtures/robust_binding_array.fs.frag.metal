@@ -29,10 +29,18 @@ uint fs_inner(
     device NagaArgumentBufferWrapper<device List*>* lists,
     constant parameters_block& parameters
 ) {
-    uint _e8 = metal::min(i_1, 5u);
-    uint _e16 = parameters.buffer_0_0_size.inner[_e8 >> 2u][_e8 & 3u];
-    uint _e22 = lists[_e8].inner->items.inner[metal::min(i_1, (metal::max(_e16, 4u) - 4u) >> 2u)];
-    return _e22;
+    uint loaded = {};
+    uint _e14 = metal::min(i_1, 5u);
+    uint _e22 = parameters.buffer_0_0_size.inner[_e14 >> 2u][_e14 & 3u];
+    uint _e33 = parameters.buffer_0_0_size.inner[_e14 >> 2u][_e14 & 3u];
+    if (_e33 >= 4u) {
+        uint _e35 = lists[_e14].inner->items.inner[metal::min(i_1, (metal::max(_e22, 4u) - 4u) >> 2u)];
+        loaded = _e35;
+    } else {
+        loaded = uint {};
+    }
+    uint _e36 = loaded;
+    return _e36;
 }
 
 struct fsInput {

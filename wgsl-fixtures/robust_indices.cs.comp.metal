@@ -25,18 +25,32 @@ void cs_inner(
     threadgroup type_5& hits,
     constant parameters_block& parameters
 ) {
-    int _e22 = i;
-    uint _e25 = parameters.buffer_0_0_size;
-    uint _e29 = metal::min(static_cast<uint>(_e22), (metal::max(_e25, 32u) - 32u) >> 4u);
-    int _e31 = i;
-    metal::float3 _e38 = table.rows.inner[_e29];
-    uint _e41 = parameters.buffer_0_0_size;
-    int _e47 = i;
-    float _e51 = table.rows.inner[metal::min(5u, (metal::max(_e41, 32u) - 32u) >> 4u)][metal::min(static_cast<uint>(_e47), 2u)];
-    table.rows.inner[_e29] = metal::float2x3 {}[metal::min(static_cast<uint>(_e31), 1u)] + (_e38 * _e51);
-    int _e54 = i;
-    uint _e61 = parameters.buffer_0_0_size;
-    uint _e67 = metal::atomic_fetch_add_explicit(&hits.inner[metal::min(static_cast<uint>(_e54), 7u)], (metal::max(_e61, 16u) - 16u) >> 4u, metal::memory_order_relaxed);
+    metal::float3 loaded = {};
+    float loaded_1 = {};
+    int _e26 = i;
+    uint _e29 = parameters.buffer_0_0_size;
+    uint _e33 = metal::min(static_cast<uint>(_e26), (metal::max(_e29, 32u) - 32u) >> 4u);
+    int _e35 = i;
+    uint _e43 = parameters.buffer_0_0_size;
+    bool _e44 = _e43 >= 32u;
+    if (_e44) {
+        metal::float3 _e45 = table.rows.inner[_e33];
+        loaded = _e45;
+    }
+    metal::float3 _e46 = loaded;
+    uint _e49 = parameters.buffer_0_0_size;
+    int _e55 = i;
+    if (_e44) {
+        float _e59 = table.rows.inner[metal::min(5u, (metal::max(_e49, 32u) - 32u) >> 4u)][metal::min(static_cast<uint>(_e55), 2u)];
+        loaded_1 = _e59;
+    }
+    float _e60 = loaded_1;
+    if (_e44) {
+        table.rows.inner[_e33] = metal::float2x3 {}[metal::min(static_cast<uint>(_e35), 1u)] + (_e46 * _e60);
+    }
+    int _e63 = i;
+    uint _e70 = parameters.buffer_0_0_size;
+    uint _e76 = metal::atomic_fetch_add_explicit(&hits.inner[metal::min(static_cast<uint>(_e63), 7u)], (metal::max(_e70, 16u) - 16u) >> 4u, metal::memory_order_relaxed);
     return;
 }
 

@@ -5,12 +5,12 @@
 
 use std::num::NonZeroU32;
 
-use naga::{ArraySize, Expression, Function, Handle, Module, Scalar, Type, TypeInner};
+use naga::{ArraySize, Expression, FastHashSet, Function, Handle, Module, Scalar, Type, TypeInner};
 
-use super::parameters::{Declared, Parameter};
+use super::parameters::{Declared, Parameter, RuntimeValue};
 use crate::{
     Error, ErrorKind, Result,
-    ir::{self, Builder, Rules, TypeCache, Value, types},
+    ir::{self, Builder, Global, Rules, TypeCache, Value, types},
 };
 
 /// Computes `arrayLength` from byte sizes given at run time, and makes the arrays one element long.
@@ -74,13 +74,49 @@ pub(super) fn elements_after(
     pointer: Value,
     sizes: &Declared,
 ) -> Option<Value> {
-    let (size, array, buffer_index) = b.inspect(|module, function| {
-        let global = &module.global_variables[ir::root_global(function, pointer)?];
-        let size = sizes.get(&Parameter::size_of(global.binding?))?;
-        let is_one_of_many =
-            matches!(module.types[global.ty].inner, TypeInner::BindingArray { .. });
+    let array = b.inspect(|module, function| {
+        types::runtime_array(
+            module,
+            module.global_variables[ir::root_global(function, pointer)?].ty,
+        )
+    })?;
+    let mut bytes = buffer_size(b, pointer, sizes)?;
+    let start = array.offset + skipped * array.stride;
+    if start > 0 {
+        let start = b.value(start);
+        bytes = b.subtract(b.max(bytes, start), start);
+    }
+    Some(b.divide_by_constant(bytes, array.stride))
+}
+
+/// The buffers whose `arrayLength` the module asks for.
+pub(crate) fn measured_buffers(module: &Module) -> FastHashSet<Global> {
+    let of_each = ir::functions(module).flat_map(|(_, function)| {
+        function.expressions.iter().filter_map(move |(_, expression)| match *expression {
+            Expression::ArrayLength(array) => ir::root_global(function, array),
+            _ => None,
+        })
+    });
+    of_each.collect()
+}
+
+/// The parameter that holds the size of the buffer `global`, if `sizes` has one.
+pub(super) fn size_parameter<'a>(
+    module: &Module,
+    global: Global,
+    sizes: &'a Declared,
+) -> Option<&'a RuntimeValue> {
+    sizes.get(&Parameter::size_of(module.global_variables[global].binding?))
+}
+
+/// The bytes bound for the buffer that `pointer` points into. `None` unless `sizes` has them.
+pub(super) fn buffer_size(b: &Builder<'_>, pointer: Value, sizes: &Declared) -> Option<Value> {
+    let (size, buffer_index) = b.inspect(|module, function| {
+        let global = ir::root_global(function, pointer)?;
+        let ty = module.global_variables[global].ty;
+        let is_one_of_many = matches!(module.types[ty].inner, TypeInner::BindingArray { .. });
         let buffer_index = is_one_of_many.then(|| first_access(function, pointer));
-        Some((size, types::runtime_array(module, global.ty)?, buffer_index))
+        Some((size_parameter(module, global, sizes)?, buffer_index))
     })?;
 
     let mut size = size.pointer(b);
@@ -92,13 +128,7 @@ pub(super) fn elements_after(
         };
         size = b.element(b.element(size, b.shift_right(index, 2_u32)), b.and(index, 3_u32));
     }
-    let mut bytes = b.load(size);
-    let start = array.offset + skipped * array.stride;
-    if start > 0 {
-        let start = b.value(start);
-        bytes = b.subtract(b.max(bytes, start), start);
-    }
-    Some(b.divide_by_constant(bytes, array.stride))
+    Some(b.load(size))
 }
 
 /// The step of `pointer`'s access chain that is taken from the variable itself.
@@ -119,9 +149,8 @@ fn require_size(
     array: Value,
     sizes: &Declared,
 ) -> Result<()> {
-    let binding =
-        ir::root_global(function, array).and_then(|global| module.global_variables[global].binding);
-    if binding.is_some_and(|binding| sizes.contains_key(&Parameter::size_of(binding))) {
+    let global = ir::root_global(function, array);
+    if global.and_then(|global| size_parameter(module, global, sizes)).is_some() {
         return Ok(());
     }
     Err(Error::new(ErrorKind::Binding, "no runtime parameter gives the size of this buffer")

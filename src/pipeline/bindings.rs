@@ -1,8 +1,8 @@
 //! Settling, for a whole pipeline, which bindings the passes add and where.
 
-use std::{mem::discriminant, num::NonZeroU16};
+use std::{cell::LazyCell, mem::discriminant, num::NonZeroU16};
 
-use naga::{AddressSpace, BuiltIn, Expression, Module, ResourceBinding, ShaderStage, TypeInner};
+use naga::{AddressSpace, BuiltIn, Module, ResourceBinding, ShaderStage, TypeInner};
 
 use super::{
     ClipPlanes, DepthClamp, ParameterPlacement, Robustness, Stages, State, VertexOffsets,
@@ -11,8 +11,9 @@ use super::{
 use crate::{
     Error, ErrorKind, Result,
     back::{Lengths, Traits},
-    ir::{self, Global, types},
+    ir::types,
     passes::{
+        array_lengths::measured_buffers,
         parameters::{self, Declared, Layout, Parameter, Placement, declare_parameters},
         robustness::binding_array_length,
         vertex_pulling,
@@ -145,20 +146,14 @@ pub(super) fn plan(
 
 /// Adds the size of each of the shader's own buffers whose length a check or the shader asks for.
 fn add_buffer_sizes(layout: &mut Layout, module: &Module, state: &State) -> Result<()> {
-    let is_asked_for = |global: Global| {
-        ir::functions(module).any(|(_, function)| {
-            function.expressions.iter().any(|(_, expression)| {
-                matches!(*expression, Expression::ArrayLength(array) if ir::root_global(function, array) == Some(global))
-            })
-        })
-    };
+    let measured = LazyCell::new(|| measured_buffers(module));
     for (handle, global) in module.global_variables.iter() {
         let (Some(binding), Some(array)) =
             (global.binding, types::runtime_array(module, global.ty))
         else {
             continue;
         };
-        if state.robustness == Robustness::Off && !is_asked_for(handle) {
+        if state.robustness == Robustness::Off && !measured.contains(&handle) {
             continue;
         }
         let mut count = None;
@@ -174,7 +169,12 @@ fn add_buffer_sizes(layout: &mut Layout, module: &Module, state: &State) -> Resu
                 .label(module.global_variables.get_span(handle), "declared here")
             })?);
         }
-        layout.add_buffer_size(binding, count, array.offset + array.stride);
+        let may_be_short = count.is_some() || measured.contains(&handle);
+        layout.add_buffer_size(
+            binding,
+            count,
+            (!may_be_short).then_some(array.offset + array.stride),
+        );
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ mod modules;
 mod canonical_io;
 mod clip_passes;
 mod command_line;
+mod cooperative_bounds;
 mod generated_pipelines;
 mod ir_tools;
 mod limits;

@@ -37,11 +37,12 @@ impl Bindings {
         Self { vertex_buffers: buffers.into_iter().collect(), ..Self::default() }
     }
 
-    fn parameter_values(&self) -> parameters::Values {
+    /// `Layout::bytes` refuses a buffer that is too short, so those sizes are put in afterwards.
+    fn parameter_bytes(&self, layout: &parameters::Layout) -> Vec<u8> {
         let at = |&binding| ResourceBinding { group: 0, binding };
         let mut values = self.parameters.clone();
-        for (binding, bytes) in &self.buffers {
-            values = values.buffer_size(at(binding), bytes.len() as u32);
+        for binding in self.buffers.keys() {
+            values = values.buffer_size(at(binding), u32::MAX);
         }
         for (binding, buffers) in &self.buffer_arrays {
             let sizes: Vec<_> = buffers.iter().map(|bytes| bytes.len() as u32).collect();
@@ -50,7 +51,16 @@ impl Bindings {
         for (index, bytes) in (0..).zip(&self.vertex_buffers) {
             values = values.vertex_buffer_size(index, bytes.len() as u32);
         }
-        values
+        let mut filled = layout.bytes(&values).unwrap();
+        for field in layout.fields() {
+            if let parameters::Parameter::BufferSize { binding, .. } = field.parameter
+                && let Some(buffer) = self.buffers.get(&binding)
+            {
+                let size = (buffer.len() as u32).to_le_bytes();
+                filled[field.offset as usize..][..4].copy_from_slice(&size);
+            }
+        }
+        filled
     }
 }
 
@@ -150,9 +160,7 @@ impl Stage {
 
     fn bind(&self, bindings: &Bindings) -> Resources {
         let mut bound = Resources::default();
-        let parameters = || {
-            self.parameters.as_ref().unwrap().layout.bytes(&bindings.parameter_values()).unwrap()
-        };
+        let parameters = || bindings.parameter_bytes(&self.parameters.as_ref().unwrap().layout);
         for resource in &self.reflection.resources {
             let binding = &resource.binding;
             let (slot, bytes) = match (resource.role, resource.kind, resource.slot) {

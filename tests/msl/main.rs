@@ -22,6 +22,7 @@ mod pipeline_state;
 mod pulling;
 mod refusals;
 mod robustness;
+mod short_buffers;
 mod signatures;
 mod spirv_input;
 mod textures;

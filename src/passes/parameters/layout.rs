@@ -77,7 +77,8 @@ pub struct Field {
     /// For the sizes of a binding array, how many follow one another.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub count: Option<NonZeroU32>,
-    /// For a buffer's size, the least that may be bound: as in WebGPU, room for one element.
+    /// For a buffer's size, the least with which the shader runs: as in WebGPU, room for one
+    /// element. There is none if the shader asks for the `arrayLength`.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub minimum: Option<u32>,
 }
@@ -101,15 +102,10 @@ impl Layout {
         &mut self,
         binding: ResourceBinding,
         count: Option<NonZeroU16>,
-        minimum: u32,
+        minimum: Option<u32>,
     ) {
         let parameter = Parameter::size_of(binding);
-        self.add_field(Field {
-            parameter,
-            offset: 0,
-            count: count.map(NonZeroU32::from),
-            minimum: Some(minimum),
-        });
+        self.add_field(Field { parameter, offset: 0, count: count.map(NonZeroU32::from), minimum });
     }
 
     /// Appends the members of `other` that are not there.

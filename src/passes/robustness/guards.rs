@@ -1,12 +1,12 @@
 //! Rewriting a function with its planned guards.
 
-use naga::{
-    CooperativeData, CooperativeSize, Expression, FastHashMap, Scalar, Statement, TypeInner,
-};
+use naga::{Expression, FastHashMap, Scalar, Statement, TypeInner};
 
 use super::{
-    Config, StorageLayers, cooperative,
+    Config, StorageLayers,
+    cooperative::{self, Shape},
     plan::{self, Bound, Guard, Guards},
+    short_buffers::ShortBuffers,
     textures,
 };
 use crate::{
@@ -18,17 +18,19 @@ pub(super) struct AddGuards<'a> {
     guards: &'a Guards,
     sizes: &'a Declared,
     storage_layers: StorageLayers,
+    short_buffers: ShortBuffers<'a>,
     /// What has been computed, each with the block in which it can be used again.
     clamps: FastHashMap<Guard, (Value, Scope)>,
     last_indices: FastHashMap<Bound, (Value, Scope)>,
 }
 
 impl<'a> AddGuards<'a> {
-    pub(super) fn new(guards: &'a Guards, config: &Config<'a>) -> Self {
+    pub(super) fn new(guards: &'a Guards, config: &Config<'a>, may_be_short: &'a Declared) -> Self {
         Self {
             guards,
             sizes: config.sizes,
             storage_layers: config.storage_layers,
+            short_buffers: ShortBuffers::new(may_be_short),
             clamps: FastHashMap::default(),
             last_indices: FastHashMap::default(),
         }
@@ -71,13 +73,15 @@ impl<'a> AddGuards<'a> {
         elements_after(b, 0, array, self.sizes).unwrap_or_else(|| b.array_length(array))
     }
 
-    fn cooperative(
-        &self,
+    fn clamped_element(
+        &mut self,
         b: &Builder<'_>,
-        data: CooperativeData,
-        size: [CooperativeSize; 2],
-    ) -> CooperativeData {
-        cooperative::clamped(b, data, size, |array| self.length(b, array)).unwrap_or(data)
+        guard: Guard,
+        base: Value,
+        index: Value,
+    ) -> Value {
+        let element = b.element(base, self.clamp(b, guard, base, index));
+        self.short_buffers.note_clamped(element)
     }
 }
 
@@ -85,13 +89,14 @@ impl Rules for AddGuards<'_> {
     fn expression(&mut self, b: &Builder<'_>, original: Value, expression: Expression) -> Value {
         match expression {
             Expression::Access { base, index } => match plan::find(self.guards, original) {
-                Some(guard) => b.element(base, self.clamp(b, guard, base, index)),
+                Some(guard) => self.clamped_element(b, guard, base, index),
                 None => b.element(base, index),
             },
             Expression::AccessIndex { base, index } => match plan::find(self.guards, original) {
-                Some(guard) => b.element(base, self.clamp(b, guard, base, b.value(index))),
+                Some(guard) => self.clamped_element(b, guard, base, b.value(index)),
                 None => b.field(base, index),
             },
+            Expression::Load { pointer } => self.short_buffers.load(b, pointer),
             Expression::ImageLoad { image, coordinate, array_index, sample, level } => {
                 textures::clamped_load(
                     b,
@@ -100,8 +105,28 @@ impl Rules for AddGuards<'_> {
                 )
             }
             Expression::CooperativeLoad { columns, rows, role, data } => {
-                let data = self.cooperative(b, data, [columns, rows]);
-                b.append(Expression::CooperativeLoad { columns, rows, role, data })
+                let scalar = b.shape_of(data.pointer).and_then(|pointer| {
+                    b.inspect(|module, _| {
+                        pointer.pointer_base_type()?.inner_with(&module.types).scalar()
+                    })
+                });
+                let Some(scalar) = scalar else { return b.append(expression) };
+                let ty = b.ty(TypeInner::CooperativeMatrix { columns, rows, scalar, role });
+                let loaded = b.local("loaded", ty);
+                let shape = Shape::new(&data, columns, rows);
+                cooperative::guarded(
+                    b,
+                    data,
+                    shape,
+                    |array| self.length(b, array),
+                    |data| {
+                        b.store(
+                            loaded,
+                            b.append(Expression::CooperativeLoad { columns, rows, role, data }),
+                        );
+                    },
+                );
+                b.load(loaded)
             }
             other => b.append(other),
         }
@@ -114,12 +139,16 @@ impl Rules for AddGuards<'_> {
                 let layer = array_index.filter(|_| self.storage_layers == StorageLayers::Guarded);
                 b.if_then(textures::has_texel(b, image, coordinate, layer), || b.push(statement));
             }
-            Statement::CooperativeStore { target, mut data } => {
+            Statement::Store { pointer, .. } | Statement::Atomic { pointer, .. } => {
+                return self.short_buffers.write(b, pointer, statement);
+            }
+            Statement::CooperativeStore { target, data } => {
                 if let Some(TypeInner::CooperativeMatrix { columns, rows, .. }) = b.shape_of(target)
                 {
-                    data = self.cooperative(b, data, [columns, rows]);
+                    let shape = Shape::new(&data, columns, rows);
+                    let store = |data| b.push(Statement::CooperativeStore { target, data });
+                    cooperative::guarded(b, data, shape, |array| self.length(b, array), store);
                 }
-                b.push(Statement::CooperativeStore { target, data });
             }
             other => b.push(other),
         }

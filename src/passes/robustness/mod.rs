@@ -7,6 +7,7 @@ mod facts;
 mod guards;
 mod interval;
 mod plan;
+mod short_buffers;
 mod textures;
 mod values;
 mod variables;
@@ -32,6 +33,8 @@ pub struct Config<'a> {
     /// Variables whose accesses are in bounds already, such as checked vertex buffers.
     pub guarded: &'a [Global],
     /// A buffer whose size is here has its length computed from that, not from `arrayLength`.
+    /// It is safe at any size: without room for one element, the entry point returns at once. If
+    /// the shader asks for its length, what is missing is read as zero and not written instead.
     pub sizes: &'a Declared,
     /// Who keeps the layer of a storage texture in bounds.
     pub storage_layers: StorageLayers,
@@ -74,14 +77,18 @@ impl Default for Config<'_> {
 ///
 /// An index gets no clamp if a range analysis proves it in bounds, and shares one that was computed
 /// for the same value and bound. The analysis takes the module's calls to be all that there are,
-/// and a dispatch to have the declared workgroup size. As in WebGPU, a buffer must be bound with
-/// room for one element of its runtime-sized array.
+/// and a dispatch to have the declared workgroup size. Unless its size is in [`Config::sizes`], a
+/// buffer must be bound with room for one element of its runtime-sized array, as in WebGPU.
 ///
-/// Fails for a binding array of unknown length, and for an array whose length is an override.
+/// Fails for a binding array of unknown length, for an array whose length is an override, and for a
+/// cooperative matrix that is not in an array.
 pub fn add_bounds_checks(module: &mut Module, config: &Config<'_>) -> Result<()> {
-    for (id, guards) in plan::plan(module, config)? {
-        ir::rewrite(module, id, &mut guards::AddGuards::new(&guards, config));
+    let buffers = short_buffers::Sorted::of(module, config.sizes);
+    let may_be_short = &buffers.may_be_short;
+    for (id, guards) in plan::plan(module, config, may_be_short)? {
+        ir::rewrite(module, id, &mut guards::AddGuards::new(&guards, config, may_be_short));
     }
+    buffers.finish(module);
     Ok(())
 }
 

@@ -6,13 +6,15 @@ use super::{
     Config,
     analysis::{self, Findings, Index},
     arguments::{Calls, Known},
+    cooperative,
     facts::Symbol,
     interval::{Integer, Interval},
     variables,
 };
 use crate::{
     Error, ErrorKind, Result,
-    ir::{self, FunctionId, TypeCache, Value, types, walk},
+    ir::{self, FunctionId, Global, TypeCache, Value, types, walk},
+    passes::{array_lengths::size_parameter, parameters::Declared},
 };
 
 /// The last index that an access may use.
@@ -41,24 +43,30 @@ struct Survey {
     accesses: Vec<Value>,
     has_dynamic_index: bool,
     calls_watched_function: bool,
-    /// Texels and cooperative matrices, which are always guarded.
+    /// Texels, and buffers that may be too short, which are always guarded.
     has_other_accesses: bool,
+    has_cooperative_accesses: bool,
 }
 
 /// The functions that have to change, each with the guards for its indices.
 ///
-/// `module` is mutable only for the walker's sake.
-pub(super) fn plan(module: &mut Module, config: &Config<'_>) -> Result<Vec<(FunctionId, Guards)>> {
+/// `short` has the sizes of the buffers that may be too short. `module` is mutable only for the walker's sake.
+pub(super) fn plan(
+    module: &mut Module,
+    config: &Config<'_>,
+    short: &Declared,
+) -> Result<Vec<(FunctionId, Guards)>> {
     let open_ended: Vec<_> = (module.global_variables.iter())
         .map(|(_, global)| {
             matches!(module.types[global.ty].inner, TypeInner::BindingArray { .. })
                 || types::runtime_array(module, global.ty).is_some()
         })
         .collect();
+    let may_be_short = |global| size_parameter(module, global, short).is_some();
     let mut calls = Calls::new(module);
     let mut surveys = Vec::with_capacity(module.functions.len() + module.entry_points.len());
     for (id, function) in ir::functions(module) {
-        let survey = Survey::of(function, &open_ended, &calls);
+        let survey = Survey::of(function, &open_ended, may_be_short, &calls);
         if let (FunctionId::Ordinary(handle), true) = (id, survey.needs_analysis()) {
             calls.watch(module, handle);
         }
@@ -84,10 +92,13 @@ pub(super) fn plan(module: &mut Module, config: &Config<'_>) -> Result<Vec<(Func
         let mut guards = Guards::new();
         for access in survey.accesses {
             let known = find(&indices, access);
-            let guard = guard(module, id.get(module), &mut types, access, known, config)?;
+            let guard = guard(module, id.get(module), &mut types, access, known, config, short)?;
             guards.extend(guard.map(|guard| (access, guard)));
         }
-        if !guards.is_empty() || survey.has_other_accesses {
+        if survey.has_cooperative_accesses {
+            cooperative::check(module, id.get(module), &mut types)?;
+        }
+        if !guards.is_empty() || survey.has_other_accesses || survey.has_cooperative_accesses {
             plans.push((id, guards));
         }
     }
@@ -100,7 +111,12 @@ pub(super) fn find<T: Copy>(list: &[(Value, T)], value: Value) -> Option<T> {
 }
 
 impl Survey {
-    fn of(function: &Function, open_ended: &[bool], calls: &Calls) -> Self {
+    fn of(
+        function: &Function,
+        open_ended: &[bool],
+        may_be_short: impl Fn(Global) -> bool,
+        calls: &Calls,
+    ) -> Self {
         let mut survey = Self::default();
         for (value, expression) in function.expressions.iter() {
             match *expression {
@@ -114,9 +130,11 @@ impl Survey {
                 {
                     survey.accesses.push(value);
                 }
-                Expression::ImageLoad { .. } | Expression::CooperativeLoad { .. } => {
-                    survey.has_other_accesses = true
+                Expression::GlobalVariable(global) if open_ended[global.index()] => {
+                    survey.has_other_accesses |= may_be_short(global)
                 }
+                Expression::ImageLoad { .. } => survey.has_other_accesses = true,
+                Expression::CooperativeLoad { .. } => survey.has_cooperative_accesses = true,
                 _ => {}
             }
         }
@@ -125,11 +143,10 @@ impl Survey {
                 Statement::Call { function, .. } => {
                     survey.calls_watched_function |= calls.is_watched(function)
                 }
-                Statement::ImageStore { .. }
-                | Statement::ImageAtomic { .. }
-                | Statement::CooperativeStore { .. } => {
-                    survey.has_other_accesses = true;
+                Statement::ImageStore { .. } | Statement::ImageAtomic { .. } => {
+                    survey.has_other_accesses = true
                 }
+                Statement::CooperativeStore { .. } => survey.has_cooperative_accesses = true,
                 _ => {}
             }
         }
@@ -149,6 +166,7 @@ fn guard(
     access: Value,
     known: Option<Index>,
     config: &Config<'_>,
+    short: &Declared,
 ) -> Result<Option<Guard>> {
     let (base, index, range) = match function.expressions[access] {
         Expression::Access { base, index } => {
@@ -159,13 +177,20 @@ fn guard(
         }
         _ => return Ok(None),
     };
-    // A buffer is bound with room for one element, so 0 is always an index.
+    // Index 0 is what a clamp falls back on. Where a buffer may be too short for that, a dynamic
+    // index keeps its clamp all the same, which tells it from one that is below the length.
+    let may_be_short = || {
+        ir::root_global(function, base)
+            .is_some_and(|global| size_parameter(module, global, short).is_some())
+    };
     let (surely_last, bound) = match bound_of(module, function, types, base, config)? {
         None => return Ok(None),
-        Some(bound @ Bound::Constant(last)) => (last, bound),
-        Some(Bound::Runtime(_)) => (0, Bound::Runtime(known.map(|known| known.base))),
+        Some(bound @ Bound::Constant(last)) => (Some(last), bound),
+        Some(Bound::Runtime(_)) => {
+            ((!may_be_short()).then_some(0), Bound::Runtime(known.map(|known| known.base)))
+        }
     };
-    if range.is_some_and(|range| range.is_within(surely_last))
+    if range.zip(surely_last).is_some_and(|(range, last)| range.is_within(last))
         || known.is_some_and(|known| known.is_below_length)
     {
         return Ok(None);
