@@ -97,8 +97,15 @@ impl Shader {
     }
 
     /// Takes a module from anywhere, with the same freedom in its interfaces as WGSL has.
+    ///
+    /// Beyond what naga's validator asks, each expression must be emitted once, and be in scope
+    /// wherever it is used.
     pub fn from_module(module: Module) -> Result<Self> {
-        Self::new(Read { module, ..Read::default() })
+        front::module::check(&module)?;
+        let shader = Self::new(Read { module, ..Read::default() })?;
+        let check = || ir::check_scopes(&shader.module, ir::UnemittedFields::Allowed);
+        with_stack(shader.block_depth, check)?;
+        Ok(shader)
     }
 
     fn new(read: Read) -> Result<Self> {

@@ -26,6 +26,7 @@ pub use functions::{
 pub use rewrite::{Rules, copy_body, rewrite, rewrite_where};
 pub use typing::TypeCache;
 pub use validate::validate;
+pub(crate) use validate::{UnemittedFields, check_scopes};
 
 /// An expression of the function at hand.
 pub type Value = naga::Handle<naga::Expression>;

@@ -10,6 +10,7 @@ mod clip_passes;
 mod command_line;
 mod cooperative_bounds;
 mod generated_pipelines;
+mod hand_built_modules;
 mod ir_tools;
 mod limits;
 mod output_refusals;
