@@ -57,23 +57,67 @@ fn lines() {
     }
 }
 
-/// A line that the rasterizer has cut has a new end, whose pixels follow the rule for ends and not
-/// the plane. Mesa 22 also interpolates along multisampled lines half a pixel off.
+const LINES: u8 = 36;
+
+fn many_lines() -> Geometry {
+    Geometry::lines((0..LINES).map(|index| 0.13 + f32::from(index) * TAU / f32::from(LINES)))
+}
+
+/// A line that the rasterizer has cut has a new end, which is rounded, so all of it moves a little.
 #[test]
-fn many_lines_differ_only_at_their_cut_ends() {
-    const LINES: u8 = 36;
-    let geometry =
-        Geometry::lines((0..LINES).map(|index| 0.13 + f32::from(index) * TAU / f32::from(LINES)));
+fn many_lines_differ_by_a_few_pixels_each() {
+    let geometry = many_lines();
     let source = vertex_stage(8) + SHADE;
     let shader = Shader::from_wgsl(&source).unwrap();
-    for (samples, per_end) in [(1, 1), (4, 3)] {
+    for (samples, per_line) in [(1, 1), (4, 3)] {
         let native = geometry.draw_natively(&source, target(samples), &[]);
         let pipeline = stages(&shader).clip(ClipMode::Emulate);
         let image = Route::Passthrough.draw(&pipeline, &geometry.scene(target(samples)));
         let count = differing_pixels(&native, &image);
         println!("{LINES} lines, {samples}x: {count} pixels differ");
-        assert!(covered_samples(&native) > 1000 && count <= per_end * usize::from(LINES));
+        assert!(covered_samples(&native) > 1000 && count <= per_line * usize::from(LINES));
     }
+}
+
+/// The oracle is geometry: the samples of the uncut lines that lie before each line's first plane.
+#[test]
+fn lines_are_cut_exactly_at_their_planes() {
+    let geometry = many_lines();
+    let mut uncut = geometry.clone();
+    uncut.vertices.iter_mut().for_each(|vertex| vertex[4..].fill(1.0));
+    let source = vertex_stage(8) + SHADE;
+    let shader = Shader::from_wgsl(&source).unwrap();
+    let four = [[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]];
+    for offsets in [&[[0.5, 0.5]][..], &four] {
+        let target = target(offsets.len() as u32);
+        let whole = coverage(&uncut.draw_natively(&source, target, &[]));
+        let pipeline = stages(&shader).clip(ClipMode::Emulate);
+        let drawn = coverage(&Route::Passthrough.draw(&pipeline, &geometry.scene(target)));
+        let is_exact = |shift: f32| {
+            let places = (0..SIZE * SIZE).flat_map(|pixel| {
+                let corner = [pixel % SIZE, pixel / SIZE].map(|each| each as f32 + shift);
+                offsets.iter().map(move |[x, y]| [corner[0] + x, corner[1] + y])
+            });
+            let expected = places.zip(&whole).map(|(at, &on)| on && is_before_cut(&geometry, at));
+            expected.eq(drawn.iter().copied())
+        };
+        // Mesa 22 interpolates along multisampled lines half a pixel off.
+        assert!(is_exact(0.0) || (offsets.len() > 1 && is_exact(0.5)), "{}x", offsets.len());
+    }
+}
+
+/// Whether all distances are positive where the nearest line passes the pixel position `at`.
+fn is_before_cut(lines: &Geometry, at: [f32; 2]) -> bool {
+    let half = SIZE as f32 / 2.0;
+    let on_screen = |v: &[f32; 12]| [(1.0 + v[0] / v[3]) * half, (1.0 - v[1] / v[3]) * half];
+    let measure = |ends: &[[f32; 12]]| {
+        let [from, to] = [&ends[0], &ends[1]].map(on_screen);
+        let ([dx, dy], [x, y]) = ([0, 1].map(|k| to[k] - from[k]), [0, 1].map(|k| at[k] - from[k]));
+        let t = ((x * dx + y * dy) / (dx * dx + dy * dy)).clamp(0.0, 1.0);
+        let distance = |k: usize| (1.0 - t) * ends[0][k] / ends[0][3] + t * ends[1][k] / ends[1][3];
+        ((x - t * dx).hypot(y - t * dy), (4..12).all(|k| distance(k) >= 0.0))
+    };
+    lines.vertices.chunks(2).map(measure).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1
 }
 
 #[test]
