@@ -8,7 +8,7 @@ use crate::{
     back::Traits,
     passes::{
         Purpose,
-        clip_distances::{Counts, Link, LinkConfig, Locations, Mode, count_distances},
+        clip_distances::{Carriers, Counts, Link, LinkConfig, Locations, Mode, count_distances},
         entry_point_io::Leaf,
     },
 };
@@ -43,7 +43,11 @@ pub(super) fn plan(
         ),
         _ => (written, read),
     };
-    if written == Counts::default() && read == Counts::default() {
+    let padded_to = match (given, vertex.or(fragment)) {
+        (Stages::Alone(_), Some(stage)) => padding(stage, written, read, state)?,
+        _ => Counts::default(),
+    };
+    if [written, read, padded_to] == [Counts::default(); 3] {
         return Ok(None);
     }
 
@@ -67,6 +71,7 @@ pub(super) fn plan(
     let config = LinkConfig {
         written,
         read,
+        padded_to,
         clip,
         cull,
         locations,
@@ -79,8 +84,15 @@ pub(super) fn plan(
             .iter()
             .filter(is_distances)
             .fold(error, |error, leaf| error.label(leaf.place(), "written here"));
+        let error = match state.clip.mode {
+            ClipMode::Ignore => error.note("the clip mode is `ignore`, so none are passed on"),
+            _ => error,
+        };
         vertex.iter().fold(error, |error, vertex| vertex.shader.locate(error))
     })?;
+    if link.counts() == Counts::default() && *link.carriers() == Carriers::default() {
+        return Ok(None);
+    }
     let per_sample = link.emulates_clipping() && inputs.is_some_and(|each| each.runs_per_sample());
     Ok(Some(Distances {
         link,
@@ -112,12 +124,7 @@ fn read_by_partners(shader: &Shader, written: Counts, state: &State) -> Counts {
 /// What a lone fragment stage expects: what it reads, or else what all vertex stages of its shader
 /// write.
 fn written_by_partners(shader: &Shader, read: Counts) -> Result<Counts> {
-    if !declares_distances(shader.module()) {
-        return Ok(read);
-    }
-    let written: Vec<_> = (shader.entries().filter(|entry| entry.stage() == ShaderStage::Vertex))
-        .map(|entry| count_distances(shader.module(), entry.entry_point, shader.parked()))
-        .collect::<Result<_>>()?;
+    let written = written_by_each(shader)?;
     let agreed = written
         .first()
         .copied()
@@ -125,6 +132,45 @@ fn written_by_partners(shader: &Shader, read: Counts) -> Result<Counts> {
         .unwrap_or_default();
     let or_agreed = |read, agreed| if read > 0 { read } else { agreed };
     Ok(Counts { clip: or_agreed(read.clip, agreed.clip), cull: or_agreed(read.cull, agreed.cull) })
+}
+
+/// What the vertex stages of `shader` write. Empty if none can write anything.
+fn written_by_each(shader: &Shader) -> Result<Vec<Counts>> {
+    if !declares_distances(shader.module()) {
+        return Ok(Vec::new());
+    }
+    (shader.entries().filter(|entry| entry.stage() == ShaderStage::Vertex))
+        .map(|entry| count_distances(shader.module(), entry.entry_point, shader.parked()))
+        .collect()
+}
+
+/// The planes that a lone stage carries, whatever its own are, to fit each partner it may get.
+fn padding(stage: &Stage<'_>, written: Counts, read: Counts, state: &State) -> Result<Counts> {
+    let has = |kind| stage.shader.entries().any(|entry| entry.stage() == kind);
+    match (state.clip.mode, state.clip.counts) {
+        (ClipMode::Ignore, _) => return Ok(Counts::default()),
+        (_, Some(given)) => return Ok(given),
+        (ClipMode::Emulate, _)
+            if read.clip == 0 && !(has(ShaderStage::Vertex) && has(ShaderStage::Fragment)) => {}
+        _ => {
+            let most = |a: Counts, b: Counts| Counts {
+                clip: a.clip.max(b.clip),
+                cull: a.cull.max(b.cull),
+            };
+            return Ok(written_by_each(stage.shader)?.into_iter().fold(Counts::default(), most));
+        }
+    }
+
+    // The partner is in another shader. It can have as many planes as there is room for here.
+    let interface = stage.interface()?;
+    let varyings = if stage.is(ShaderStage::Vertex) { interface.outputs } else { interface.inputs };
+    let is_free = |location: &u32| !varyings.iter().any(|leaf| leaf.locations().contains(location));
+    let carriers = match &state.clip.locations {
+        Some(named) if written.cull == 0 => named.len(),
+        Some(_) => 0,
+        None => (0..state.max_inter_stage_variables).rev().take(2).take_while(is_free).count(),
+    };
+    Ok(Counts { clip: 4 * carriers.min(2) as u32, cull: 0 })
 }
 
 /// A quick test. A vertex stage also gives a position, so its distances are members of a struct.

@@ -120,8 +120,8 @@ pub struct Clip {
     /// The locations of the varyings that carry distances. By default the lowest free ones, or for
     /// a stage that is compiled alone, [fixed ones](crate::passes::clip_distances::Locations::Fixed).
     pub locations: Option<Vec<u32>>,
-    /// For a fragment stage that is compiled alone, the distances that the vertex stage writes. By
-    /// default those that it reads, or that all the vertex stages of its shader write.
+    /// For a stage that is compiled alone, the distances that the vertex stage writes. By default
+    /// those of its shader's vertex stages, or if its partner is elsewhere, eight clip distances.
     pub counts: Option<Counts>,
 }
 

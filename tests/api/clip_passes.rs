@@ -1,7 +1,7 @@
 //! The clip distance passes, each run alone on one stage.
 
 use naga_pipeline::{
-    ErrorKind, Shader, SingleStage,
+    ClipMode, ErrorKind, Shader, SingleStage,
     naga::{Module, Sampling},
     passes::{
         Multisampling,
@@ -39,6 +39,7 @@ fn config(clip: u32, locations: Locations) -> LinkConfig {
     LinkConfig {
         written,
         read,
+        padded_to: Counts::default(),
         clip: Mode::Emulate,
         cull: Mode::Emulate,
         locations,
@@ -102,6 +103,39 @@ fn stages_that_are_compiled_apart_count_down_from_the_limit() {
             SingleStage::new(shader.entry(name).unwrap()).to_wgsl().unwrap().reflection;
         assert_eq!(reflection.distances.unwrap().carriers().clip, [15]);
     }
+}
+
+#[test]
+fn lone_stages_carry_what_any_partner_needs() {
+    let vertex = |name: &str, more: &str| {
+        format!(
+            "struct {name}_out {{ @builtin(position) at: vec4f, {more} }}
+             @vertex fn {name}() -> {name}_out {{ return {name}_out(); }}"
+        )
+    };
+    let planes = |count| format!("@builtin(clip_distances) d: array<f32, {count}>");
+    let carriers = |source: &str| -> Vec<Vec<u32>> {
+        let shader = Shader::from_wgsl(&format!("enable clip_distances; {source}")).unwrap();
+        let of = |entry| {
+            let compiled = SingleStage::new(entry).clip(ClipMode::Emulate).to_wgsl().unwrap();
+            let carriers = compiled.reflection.distances.map(|link| link.carriers().clip.clone());
+            let carriers = carriers.unwrap_or_default();
+            for location in &carriers {
+                assert!(compiled.stage.code.contains(&format!("@location({location})")));
+            }
+            carriers
+        };
+        shader.entries().map(of).collect()
+    };
+    const FRAGMENT: &str = "@fragment fn fs() {}";
+
+    assert_eq!(carriers(FRAGMENT), [[15, 14]]);
+    assert_eq!(carriers(&vertex("two", &planes(2))), [[15, 14]]);
+    assert_eq!(carriers(&vertex("none", "")), [[15, 14]]);
+    assert_eq!(carriers("@fragment fn fs(@location(14) x: f32) {}"), [[15]]);
+    assert_eq!(carriers(&(vertex("none", "") + FRAGMENT)), [[0; 0]; 2]);
+    let mixed = vertex("none", "") + &vertex("one", &planes(1)) + &vertex("three", &planes(3));
+    assert_eq!(carriers(&(mixed + FRAGMENT)), [[15]; 4]);
 }
 
 #[test]

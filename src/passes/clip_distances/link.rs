@@ -64,6 +64,9 @@ pub struct LinkConfig {
     pub written: Counts,
     /// The distances that the fragment stage reads.
     pub read: Counts,
+    /// What is emulated has carriers for at least this many planes, so that a stage which is
+    /// compiled apart fits any partner with no more. The others carry 1.0.
+    pub padded_to: Counts,
     /// Who clips.
     pub clip: Mode,
     /// Who culls.
@@ -87,7 +90,7 @@ pub struct Link {
 impl Link {
     /// Fails if there are over eight distances, if the stages disagree, or if locations run out.
     pub fn new(config: &LinkConfig) -> Result<Self> {
-        let LinkConfig { written, read, clip, cull, .. } = *config;
+        let LinkConfig { written, read, padded_to, clip, cull, .. } = *config;
         if written.clip.saturating_add(written.cull) > MAX_DISTANCES {
             let message = format!(
                 "there are {} clip and {} cull distances, and at most {MAX_DISTANCES} are possible together",
@@ -98,9 +101,13 @@ impl Link {
         check_agreement(written, read)?;
 
         let carriers_for = |count: u32, needed: bool| if needed { count.div_ceil(4) } else { 0 };
+        let emulated = |count: u32, least: u32, mode| {
+            carriers_for(count.max(least.min(MAX_DISTANCES)), mode == Mode::Emulate)
+        };
         let wanted = [
-            carriers_for(written.clip, clip == Mode::Emulate || read.clip > 0),
-            carriers_for(written.cull, cull == Mode::Emulate),
+            emulated(written.clip, padded_to.clip, clip)
+                .max(carriers_for(written.clip, read.clip > 0)),
+            emulated(written.cull, padded_to.cull, cull),
             carriers_for(written.cull, read.cull > 0),
         ];
         let [clip_carriers, cull_flags, cull_carriers] = allocate(wanted, config)?;
@@ -120,12 +127,12 @@ impl Link {
 
     /// Whether the fragment stage clips.
     pub fn emulates_clipping(&self) -> bool {
-        self.clip == Mode::Emulate && self.counts.clip > 0
+        self.clip == Mode::Emulate && !self.carriers.clip.is_empty()
     }
 
     /// Whether the fragment stage culls.
     pub fn emulates_culling(&self) -> bool {
-        self.cull == Mode::Emulate && self.counts.cull > 0
+        !self.carriers.cull_flags.is_empty()
     }
 
     /// Checks that none of a stage's `leaves` is where a carrier goes.

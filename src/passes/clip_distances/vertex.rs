@@ -130,8 +130,9 @@ fn elements(b: &Builder<'_>, array: Option<Value>, count: u32) -> Vec<Value> {
 }
 
 fn carry(b: &Builder<'_>, outputs: &mut Outputs, carriers: Vec<Leaf>, values: &[Value]) {
-    for (carrier, values) in carriers.into_iter().zip(values.chunks(4)) {
-        let mut components = values.to_vec();
+    let mut values = values.iter().copied();
+    for carrier in carriers {
+        let mut components: Vec<_> = values.by_ref().take(4).collect();
         components.resize_with(4, || b.value(1.0));
         outputs.set(carrier, b.vector(Scalar::F32, components));
     }
