@@ -81,3 +81,17 @@ fn a_value_that_breaks_the_shader_is_refused_at_its_place() {
         assert!(error.labels().any(|(span, _)| span.is_defined()), "{error}");
     }
 }
+
+#[test]
+fn a_constant_index_past_an_overridden_length_is_refused() {
+    let shader = naga_pipeline::Shader::from_wgsl(
+        "override n = 8; var<workgroup> a: array<u32, n>;
+         @compute @workgroup_size(1) fn main() { a[5] = 1; }",
+    )
+    .unwrap();
+    let with = |n| {
+        naga_pipeline::SingleStage::new(shader.entry("main").unwrap()).constant("n", n).to_naga()
+    };
+    assert!(with(6.0).is_ok());
+    assert_eq!(with(5.0).unwrap_err().kind(), naga_pipeline::ErrorKind::Override);
+}
