@@ -125,6 +125,7 @@ impl Shader {
         };
         let portability = portability
             .map_err(|cause| Error::from_validation(ErrorKind::InvalidShader, &cause))?;
+        front::late_operands::emit_first(&mut module);
         limits::module::break_up_deep_expressions(&mut module);
         Ok(Self {
             module,

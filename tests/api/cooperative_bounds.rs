@@ -51,6 +51,14 @@ fn a_runtime_sized_array_must_hold_one_run_of_its_own_elements() {
 }
 
 #[test]
+fn a_store_comes_after_its_operands() -> Result<()> {
+    let body = "let m = coopLoad<coop_mat8x8<f32, C>>(&data[0], 8u); coopStore(m, &data[counts[0] + 1], counts[1]);";
+    let module = parse(&kernel("array<f32>", body));
+    says(naga_pipeline::ir::validate(&module), "out of scope");
+    naga_pipeline::ir::validate(Shader::from_module(module)?.module()).map(drop)
+}
+
+#[test]
 fn control_flow_stays_uniform_on_every_target() -> Result<()> {
     let body = format!("if counts[arrayLength(&counts) - 1] > 0u {{ {} }}", copy_at("data[0]"));
     let shader = Shader::from_wgsl(&kernel("array<f32>", &body))?;

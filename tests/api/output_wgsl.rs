@@ -2,6 +2,7 @@
 
 use std::{panic::catch_unwind, thread};
 
+use naga_pipeline::naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga_pipeline::{
     DepthClamp, ParameterPlacement, Shader, SingleStage,
     ir::{self, types, walk},
@@ -22,7 +23,8 @@ fn our_text(module: &Module) -> String {
 #[track_caller]
 fn read(text: &str) -> Module {
     let module = parse(text);
-    ir::validate(&module).unwrap_or_else(|error| panic!("{error}\n{text}"));
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
+    validator.validate(&module).unwrap_or_else(|error| panic!("{error:?}\n{text}"));
     module
 }
 

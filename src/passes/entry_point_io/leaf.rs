@@ -147,7 +147,10 @@ impl LeafType {
     /// `inner`, if it is a scalar, a vector or a fixed-size array of those.
     pub(super) fn of(module: &Module, inner: &TypeInner) -> Option<Self> {
         let (element, length) = match *inner {
-            TypeInner::Array { base, size: ArraySize::Constant(length), .. } => {
+            TypeInner::Array { base, size: ArraySize::Constant(length), stride }
+                if stride
+                    == types::alignment_of(module, base).round_up(types::size_of(module, base)) =>
+            {
                 (&module.types[base].inner, Some(length))
             }
             _ => (inner, None),
