@@ -1,24 +1,16 @@
 //! GLSL, read as SPIR-V, means the same in MSL.
 
-use std::{fs, process::Command};
-
 use naga_pipeline::{MslTarget, RenderPipeline, Robustness, Shader, SingleStage};
 
 use crate::{
+    glslang,
     host::{Bindings, Stage, bytes, quad},
     metal::{self, Values},
 };
 
 fn glsl(stage: &str, source: &str) -> Shader {
-    let folder = tempfile::tempdir().unwrap();
-    let (input, output) =
-        (folder.path().join(format!("in.{stage}")), folder.path().join("out.spv"));
-    fs::write(&input, format!("#version 450\n{source}")).unwrap();
-    let mut glslang = Command::new("glslangValidator");
-    glslang.args(["-V", "--target-env", "vulkan1.1", "-o"]).args([&output, &input]);
-    let ran = glslang.output().expect("glslangValidator should be on PATH");
-    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stdout));
-    Shader::from_spirv(&fs::read(output).unwrap()).unwrap()
+    Shader::from_spirv(&glslang::compile_with(stage, source, &["--target-env", "vulkan1.1"]))
+        .unwrap()
 }
 
 #[test]

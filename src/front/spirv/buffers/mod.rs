@@ -3,10 +3,11 @@
 //! naga's reader takes a buffer's SPIR-V type for its IR type. But the IR only has WGSL's layouts,
 //! so a row-major matrix, a `float[4]` of std140 or a `vec3` at offset 4 is refused or read from
 //! the wrong bytes. Here each buffer gets a type that has the right bytes by WGSL's rules
-//! ([`layout`]), and each load and store converts ([`access`]).
+//! ([`planner`]), and each load and store converts ([`access`]).
 
 mod access;
 mod layout;
+mod planner;
 mod qualifiers;
 
 use std::{collections::HashMap, num::NonZeroU32};
@@ -14,7 +15,7 @@ use std::{collections::HashMap, num::NonZeroU32};
 use naga::{ArraySize, Module, TypeInner};
 use rspirv::spirv::StorageClass;
 
-use self::layout::Layouts;
+use self::planner::Planner;
 use super::{
     Handles,
     binary::{Binary, Id, Instruction, Type},
@@ -37,17 +38,17 @@ pub(super) fn mend(binary: &mut Binary) -> Result<BindingArrays> {
         );
     }
 
-    let mut layouts = Layouts::default();
+    let mut planner = Planner::default();
     let mut of_variables = HashMap::new();
     let mut arrays = Vec::new();
     for (variable, class, ty) in buffers {
         let block = binary.innermost(ty)?;
         let class = qualifiers::mend(binary, variable, class, block)?;
         let mut layout =
-            layouts.of_block(binary, block, class, with_atomics.contains(&variable))?;
+            planner.of_block(binary, block, class, with_atomics.contains(&variable))?;
         if let Type::Array { length, .. } = binary.ty(ty)? {
             arrays.push((variable, length));
-            layout = layout::of_binding_array(binary, ty, layout)?;
+            layout = planner::of_binding_array(binary, ty, layout)?;
         }
         if binary.name(variable).is_none() {
             binary.copy_name(block, variable);
@@ -55,7 +56,7 @@ pub(super) fn mend(binary: &mut Binary) -> Result<BindingArrays> {
         binary.retype_variable(variable, class, layout.stored_type()?);
         of_variables.insert(variable, layout);
     }
-    layouts.forget_other_offsets(binary);
+    planner.forget_other_offsets(binary);
     binary.rewrite(|code, instruction| access::mend(code, instruction, &of_variables))?;
     Ok(BindingArrays(arrays))
 }

@@ -1,0 +1,141 @@
+//! Vectors, matrices and arrays.
+
+use std::rc::Rc;
+
+use rspirv::spirv::{Decoration, Op, StorageClass};
+
+use super::{MOST_BYTES, Planner, Site, UNIFORM_ALIGNMENT, declare_struct};
+use crate::{
+    Result,
+    front::spirv::{
+        binary::{Binary, Id, NO_ID, Numeric, Type},
+        buffers::layout::{Field, Form, Layout, spread},
+        refusal::{malformed, too_large},
+    },
+};
+
+impl Planner {
+    pub(super) fn of_numeric(
+        &mut self,
+        binary: &mut Binary,
+        ty: Id,
+        numeric: Numeric,
+        site: Site,
+    ) -> Result<Layout> {
+        let width = numeric.bits / 8;
+        let alignment = width * numeric.count.next_power_of_two();
+        let may_be_atomic = site.has_atomics && numeric.is_integer() && numeric.count > 1;
+        if alignment <= site.alignment && !may_be_atomic {
+            return Ok(Layout::single(ty, ty, Form::Plain, width * numeric.count, alignment));
+        }
+        if numeric.count == 1 {
+            return Err(malformed("a number in a buffer is misaligned"));
+        }
+        let scalar = binary.numeric_type(numeric.with_count(1));
+        self.of_sequence(binary, ty, scalar, Some(numeric.count), Some(width), site)
+    }
+
+    pub(super) fn of_matrix(
+        &mut self,
+        binary: &mut Binary,
+        ty: Id,
+        column: Id,
+        columns: u32,
+        site: Site,
+    ) -> Result<Layout> {
+        if !site.row_major {
+            return self.of_sequence(binary, ty, column, Some(columns), site.matrix_stride, site);
+        }
+        let column = binary.numeric(column)?;
+        let row = binary.numeric_type(column.with_count(columns));
+        let transposed = binary.intern(Op::TypeMatrix, NO_ID, &[row, column.count]);
+        let rows = self.of(binary, transposed, Site { row_major: false, ..site })?;
+        let Layout { size, alignment, .. } = *rows;
+        Ok(Layout {
+            ty,
+            fields: rows.fields.clone(),
+            form: Form::Transposed(rows),
+            size,
+            alignment,
+        })
+    }
+
+    /// An array, a matrix, or a vector that cannot be stored as one.
+    pub(super) fn of_sequence(
+        &mut self,
+        binary: &mut Binary,
+        ty: Id,
+        element_type: Id,
+        length: Option<u32>,
+        stride: Option<u32>,
+        site: Site,
+    ) -> Result<Layout> {
+        let stride = stride.filter(|&stride| stride > 0);
+        let stride =
+            stride.ok_or_else(|| malformed("an array or matrix in a buffer has no stride"))?;
+        let size = stride.checked_mul(length.unwrap_or(1)).filter(|&size| size <= MOST_BYTES);
+        let size =
+            size.ok_or_else(|| too_large("bytes in one buffer type", MOST_BYTES as usize))?;
+        let element_site = site.after(stride, stride);
+        let element = self.of(binary, element_type, element_site)?;
+        let is_dense = !element.is_spread() && element.stride() == stride;
+
+        let may_be_array = match site.class {
+            StorageClass::PushConstant => false,
+            StorageClass::Uniform => {
+                site.allows_aggregate(size) && stride.is_multiple_of(UNIFORM_ALIGNMENT)
+            }
+            _ => true,
+        };
+        let (may_be_plain, is_array) = match binary.ty(ty)? {
+            Type::Matrix { .. } => (size <= site.room, false),
+            Type::Array { .. } => (may_be_array && !site.has_atomics, true),
+            _ => (false, false),
+        };
+        if may_be_plain && is_dense && element.is_plain() {
+            return Ok(Layout::single(ty, ty, Form::Plain, size, element.alignment));
+        }
+        // Only a storage buffer's parts are written one by one, so only they need a pointer.
+        if !may_be_array || !is_array && site.class == StorageClass::Uniform {
+            let parts = (0..binary.part_count(ty)?)
+                .map(|index| (index.to_string(), index * stride, Rc::clone(&element)));
+            return spread(ty, parts.collect());
+        }
+
+        let (element, stored_element) = if is_dense {
+            let stored = element.stored_type()?;
+            (element, stored)
+        } else {
+            let element = self.of(binary, element_type, Site { spread: true, ..element_site })?;
+            let stored = self.padded(binary, &element, stride)?;
+            (element, stored)
+        };
+        let stored = binary.array_type(stored_element, length);
+        binary.decorate(stored, Decoration::ArrayStride, stride);
+        let alignment = element.alignment;
+        Ok(Layout::single(ty, stored, Form::Array { element, padded: !is_dense }, size, alignment))
+    }
+
+    /// A struct of `stride` bytes that starts with the fields of `element`.
+    fn padded(&mut self, binary: &mut Binary, element: &Layout, stride: u32) -> Result<Id> {
+        let mut fields = element.fields.clone();
+        if element.size > stride {
+            return Err(malformed("the elements of an array overlap"));
+        }
+        if element.stride() < stride {
+            let has_room_for_word = stride.is_multiple_of(4) && stride - element.size >= 4;
+            let filler = if has_room_for_word {
+                Numeric::UINT
+            } else {
+                Numeric { bits: 16, ..Numeric::FLOAT }
+            };
+            let (ty, offset) = (binary.numeric_type(filler), stride - filler.bits / 8);
+            fields.push(Field { name: "padding".to_owned(), ty, offset });
+        }
+        let name = binary.name(element.ty).unwrap_or("Padded").to_owned();
+        let ty = declare_struct(binary, &fields);
+        binary.names.insert(ty.into(), name);
+        self.stored_types.insert(ty);
+        Ok(ty)
+    }
+}
