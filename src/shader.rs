@@ -13,7 +13,7 @@ use crate::{
     ir,
     limits::{self, stack::with_stack},
     passes::{Parked, legalize::legalize},
-    reflection::SplitSampler,
+    reflection::{InputAttachment, SplitSampler},
 };
 #[cfg(feature = "spv-in")]
 use crate::{front::spirv, passes::overrides};
@@ -27,6 +27,7 @@ pub struct Shader {
     source: Option<Arc<SourceFile>>,
     parked: Parked,
     pub(crate) split_samplers: Vec<SplitSampler>,
+    pub(crate) input_attachments: Vec<InputAttachment>,
     pub(crate) portability: Portability,
     /// How deep its blocks nest, and so how deep the passes and the writers recurse.
     pub(crate) block_depth: usize,
@@ -114,7 +115,7 @@ impl Shader {
     }
 
     fn validated(read: Read, block_depth: usize) -> Result<Self> {
-        let Read { mut module, mut parked, split_samplers } = read;
+        let Read { mut module, mut parked, split_samplers, input_attachments } = read;
         let portability = match validate(&module) {
             Err(cause) if is_about_an_interface(cause.as_inner()) => {
                 // The validator has come far enough to vouch for every handle.
@@ -132,6 +133,7 @@ impl Shader {
             source: None,
             parked,
             split_samplers,
+            input_attachments,
             portability,
             block_depth,
             #[cfg(feature = "spv-in")]

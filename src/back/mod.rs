@@ -15,6 +15,10 @@ use naga::{
 
 use crate::{Result, passes::robustness::StorageLayers, reflection::StageReflection};
 
+/// Why a shader that names no base vertex or base instance may still read one.
+pub(crate) const SLANG_IDS: &str = "Slang subtracts the bases for `SV_VertexID` and `SV_InstanceID`, \
+    but not for `SV_VulkanVertexID` and `SV_VulkanInstanceID`";
+
 /// Checks that naga's MSL and SPIR-V writers add themselves. All are on by default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WriterChecks {

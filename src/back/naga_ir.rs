@@ -10,6 +10,8 @@ use crate::{Result, reflection::StageReflection};
 
 pub(crate) struct NagaTarget {
     pub(crate) storage_layers: StorageLayers,
+    /// Whether the module is sure to go to naga's SPIR-V writer.
+    pub(crate) is_for_vulkan: bool,
 }
 
 impl Backend for NagaTarget {
@@ -27,6 +29,9 @@ impl Backend for NagaTarget {
     }
 
     fn prepare(&self, module: &mut Module) -> Result<()> {
+        if self.is_for_vulkan {
+            fixes::draw_parameters::declare(module)?;
+        }
         // On Vulkan, wgpu hands the module to naga's SPIR-V writer.
         fixes::signed_texels::convert(module);
         fixes::for_spirv_writer(module)

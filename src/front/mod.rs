@@ -6,7 +6,10 @@ pub(crate) mod module;
 pub(crate) mod spirv;
 pub(crate) mod wgsl;
 
-use crate::{passes::Parked, reflection::SplitSampler};
+use crate::{
+    passes::Parked,
+    reflection::{InputAttachment, SplitSampler},
+};
 
 /// A module as a reader leaves it: not yet legalized or validated.
 #[derive(Debug, Default)]
@@ -14,4 +17,5 @@ pub(crate) struct Read {
     pub(crate) module: naga::Module,
     pub(crate) parked: Parked,
     pub(crate) split_samplers: Vec<SplitSampler>,
+    pub(crate) input_attachments: Vec<InputAttachment>,
 }

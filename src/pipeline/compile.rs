@@ -31,7 +31,7 @@ use crate::{
         sample_mask::{self, apply_sample_mask},
         vertex_pulling::{self, Bounds, pull_vertices},
     },
-    reflection::{Role, StageReflection},
+    reflection::{InputAttachment, Role, StageReflection},
     shader::Portability,
 };
 
@@ -239,6 +239,13 @@ fn write<B: Backend>(
         if let Role::VertexBuffer(_) = resource.role {
             resource.min_size = None;
         }
+    }
+
+    let is_read = |input: &&InputAttachment| {
+        own.resources.iter().any(|resource| resource.resource_binding() == input.texture())
+    };
+    if own.stage == ShaderStage::Fragment {
+        reflection.input_attachments.extend(shader.input_attachments.iter().filter(is_read));
     }
 
     let code =

@@ -1,11 +1,13 @@
 //! What a host must know to bind and run compiled stages.
 
+mod input_attachment;
 mod resources;
 mod split_sampler;
 mod stage;
 
 use naga::ShaderStage;
 
+pub use input_attachment::InputAttachment;
 pub use resources::{Access, Resource, ResourceKind, Role, Slot};
 pub use split_sampler::SplitSampler;
 pub use stage::{Immediates, StageReflection, Varying, VulkanRequirements, WorkgroupVariable};
@@ -31,6 +33,8 @@ pub struct Reflection {
     pub distances: Option<Link>,
     /// The SPIR-V bindings that have become a texture and a sampler.
     pub split_samplers: Vec<SplitSampler>,
+    /// The subpass inputs of SPIR-V, which have become textures.
+    pub input_attachments: Vec<InputAttachment>,
 }
 
 impl Reflection {

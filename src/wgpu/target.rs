@@ -94,7 +94,8 @@ impl Target {
             Api::Vulkan => StorageLayers::LeftToWgpu,
             _ => StorageLayers::Guarded,
         };
-        self.fit(pipeline, Route::Naga, |_| Ok(NagaTarget { storage_layers }))
+        let is_for_vulkan = self.backend == Api::Vulkan;
+        self.fit(pipeline, Route::Naga, |_| Ok(NagaTarget { storage_layers, is_for_vulkan }))
     }
 
     /// Compiles for passthrough on Vulkan.
@@ -109,7 +110,7 @@ impl Target {
             })
         })?;
         for stage in &fitted.reflection.stages {
-            checks::features::vulkan(self.features, stage)?;
+            checks::features::vulkan(stage)?;
         }
         Ok(fitted)
     }

@@ -7,6 +7,7 @@ use crate::{
     glsl,
     gpu::{Binding, Draw, Gpu},
     input_support::{Pair, TRIANGLE, assert_alike, case, target},
+    routes::{Call, ROUTES, Scene},
 };
 
 const CORNERS: [[f32; 4]; 3] =
@@ -205,8 +206,13 @@ fn the_bases_of_a_draw_are_read() {
             v = vec4(gl_BaseVertex, gl_BaseInstance, gl_InstanceIndex, 1);
         }";
     let fragment = "layout(location = 0) flat in vec4 v; layout(location = 0) out vec4 c; void main() { c = v; }";
-    let draw = Draw { vertices: 4..7, instances: 2..4, ..Pair::glsl(vertex, fragment).compiled(1) };
-    assert_eq!(Gpu::get().draw(&draw).color(3, 3, 0), [4.0, 2.0, 3.0, 1.0]);
+    let pair = Pair::glsl(vertex, fragment);
+    let call = Call { instances: 2..4, ..Call::of(4..7) };
+    let scene = Scene { call, target: target(1), ..Scene::default() };
+    for route in ROUTES {
+        let color = route.draw(&pair.pipeline(1), &scene).color(3, 3, 0);
+        assert_eq!(color, [4.0, 2.0, 3.0, 1.0], "{route:?}");
+    }
 }
 
 fn assert_both_clip_modes_draw(pair: &Pair, expected: Draw) {

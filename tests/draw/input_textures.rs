@@ -2,7 +2,7 @@
 //!
 //! wgpu cannot bind a combined image sampler, so the driver is given a twin with separate ones.
 
-use naga_pipeline::SpirvTarget;
+use naga_pipeline::{SpirvTarget, reflection::InputAttachment};
 use wgpu::{
     SamplerBindingType, TextureFormat, TextureSampleType, TextureViewDimension, util::DeviceExt,
 };
@@ -206,4 +206,49 @@ fn an_image_is_changed_atomically() {
     let binding = Binding::storage_texture(0, 1, &texture, wgpu::StorageTextureAccess::Atomic);
     results(&gpu, compiled(&module, &[]), &[binding]);
     assert_eq!(gpu.read_texture::<u32>(&texture), [8, 2]);
+}
+
+#[test]
+fn a_subpass_input_is_read_at_the_fragments_pixel() {
+    let fragment = "
+        layout(input_attachment_index = 3, binding = 0) uniform usubpassInput counts;
+        layout(location = 0) out vec4 c;
+        uint count(usubpassInput from) { return subpassLoad(from).x; }
+        void main() { c = vec4(count(counts), gl_FragCoord.xy, 1); }";
+    let (gpu, pair) = (Gpu::get(), Pair::glsl(VERTEX, fragment));
+    let reflection = pair.pipeline(1).to_spirv(&SpirvTarget::default()).unwrap().reflection;
+    assert_eq!(reflection.input_attachments, [InputAttachment { index: 3, group: 0, binding: 0 }]);
+
+    let counts = gpu.texture(TextureFormat::R8Uint, [16, 16], 1, &(0..=255).collect::<Vec<u8>>());
+    let bindings = vec![Binding::texture(0, 0, &counts)];
+    let image = gpu.draw(&Draw { bindings, ..pair.compiled(1) });
+    assert_eq!(image.color(7, 9, 0), [151.0, 7.5, 9.5, 1.0]);
+    assert_eq!(image.color(5, 6, 0), [101.0, 5.5, 6.5, 1.0]);
+}
+
+#[test]
+fn a_sparse_read_whose_status_is_ignored_gives_its_texel() {
+    let gpu = Gpu::get();
+    let texels = gpu.texture(TextureFormat::R8Uint, [4, 4], 1, &(0..16).collect::<Vec<u8>>());
+    let module = compute_shader(
+        "#extension GL_ARB_sparse_texture2 : require
+        layout(binding = 1) uniform utexture2D t; layout(binding = 2) uniform sampler s;
+        void main() {
+            uvec4 texel;
+            sparseTexelFetchOffsetARB(usampler2D(t, s), ivec2(1, zero), 0, ivec2(1, 2), texel);
+            put(texel.x);
+        }",
+    );
+    assert_eq!(results(&gpu, compiled(&module, &[]), &[Binding::texture(0, 1, &texels)]), [10]);
+}
+
+#[test]
+fn two_variables_name_one_binding() {
+    let gpu = Gpu::get();
+    assert_computes_as_original(
+        "layout(binding = 1) uniform texture2D a; layout(binding = 1) uniform texture2D b;
+        layout(binding = 2) uniform sampler s; layout(binding = 2) uniform sampler t;
+        void main() { put(textureLod(sampler2D(a, s), vec2(0.3), 0)); put(textureLod(sampler2D(b, t), vec2(0.8), 0)); }",
+        &[Binding::texture(0, 1, &colors(&gpu)), nearest(&gpu, 2)],
+    );
 }

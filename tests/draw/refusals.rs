@@ -165,6 +165,9 @@ fn a_feature_that_the_device_lacks() {
     let shader = Shader::from_spirv(&glsl::compile("vert", source)).unwrap();
     let pipeline = RenderPipeline::new(shader.entry("main").unwrap());
     assert_says(target.spirv(&pipeline), &["SHADER_DRAW_INDEX"]);
+    assert_says(target.naga(&pipeline), &["SHADER_DRAW_INDEX", "SV_VulkanVertexID"]);
+    let direct3d = Target { backend: wgpu::Backend::Dx12, ..target };
+    assert_says(direct3d.naga(&pipeline), &["base vertex", "Vulkan and Metal only"]);
 }
 
 #[test]

@@ -33,10 +33,17 @@ fn features_of_a_fragment_stage() {
         ("", "", "gl_Layer", "the builtin `Layer`"),
         ("", "", "gl_HelperInvocation", "the builtin `HelperInvocation`"),
         (
-            "",
+            "EXT_multiview",
             "layout(binding = 0, input_attachment_index = 0) uniform subpassInput g;",
-            "subpassLoad(g)",
-            "subpass input attachment `g`",
+            "subpassLoad(g) * gl_ViewIndex",
+            "subpass input in a shader for several views",
+        ),
+        (
+            "",
+            "layout(binding = 2) uniform texture2D t; layout(binding = 2) uniform U { vec4 v; } u;
+            layout(binding = 3) uniform sampler s;",
+            "texture(sampler2D(t, s), u.v.xy)",
+            "binding 2 of set 0, which is both `u` and `t`",
         ),
         (
             "",
@@ -71,7 +78,12 @@ fn features_of_a_fragment_stage() {
         ("", texture, "textureQueryLod(t, p.xy).x", "level-of-detail query"),
         ("", "float f() { precise float x = p.x * p.y + p.z; return x; }", "f()", "`precise`"),
         ("ARB_sparse_texture_clamp", texture, "textureClampARB(t, p.xy, 1)", "`MinLod`"),
-        ("ARB_sparse_texture2", texture, "sparseTextureARB(t, p.xy, c)", "sparse residency"),
+        (
+            "ARB_sparse_texture2",
+            texture,
+            "sparseTexelsResidentARB(sparseTextureARB(t, p.xy, c))",
+            "sparse residency",
+        ),
         ("EXT_shader_explicit_arithmetic_types", "", "int8_t(p.x) * int8_t(p.y)", "8-bit integer"),
         ("KHR_shader_subgroup_clustered", "", "subgroupClusteredAdd(p, 2)", "clustered subgroup"),
         (
@@ -126,4 +138,5 @@ fn what_is_only_declared_is_no_obstacle() {
         glsl::compile_with("frag", source, &["--target-env", "vulkan1.2", "--keep-uncalled"]);
     let reflection = crate::input_support::assert_compiles(&Shader::from_spirv(&module).unwrap());
     assert_eq!(reflection.stages[0].resources, []);
+    assert_eq!(reflection.input_attachments, []);
 }

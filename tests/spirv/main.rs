@@ -11,6 +11,7 @@ mod fixture_validity;
 mod input_bindings;
 mod input_broken;
 mod input_entry_points;
+mod input_growth;
 mod input_refusals;
 mod input_support;
 mod output_builtins;

@@ -1,6 +1,7 @@
 //! Faults of naga's writers that are avoided in the IR, and for more than one target.
 
 pub(super) mod cooperative_types;
+pub(super) mod draw_parameters;
 pub(super) mod fall_through;
 pub(super) mod final_return;
 mod frexp;

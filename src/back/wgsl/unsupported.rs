@@ -7,6 +7,7 @@ use naga::{
 
 use crate::{
     Error, ErrorKind, Result,
+    back::SLANG_IDS,
     ir::{self, walk},
     passes::entry_point_io::{Interface, builtin_name, is_wrappable},
 };
@@ -49,9 +50,11 @@ fn check_builtins(module: &Module) -> Result<()> {
             _ => "pass the value in a uniform or in the immediates",
         };
         let message = format!("WGSL has no builtin `{}`", builtin_name(builtin));
-        return Err(Error::new(ErrorKind::Unsupported, message)
+        let error = Error::new(ErrorKind::Unsupported, message)
             .label(leaf.place(), "declared here")
-            .note(way_out));
+            .note(way_out);
+        let is_base = matches!(builtin, BuiltIn::BaseVertex | BuiltIn::BaseInstance);
+        return Err(if is_base { error.note(SLANG_IDS) } else { error });
     }
     Ok(())
 }

@@ -124,8 +124,7 @@ fn check_variable(binary: &Binary, variable: Id) -> Result<()> {
     match resource {
         Type::Array { .. } => Err(unsupported(format!("{name}, an array of arrays of bindings,"))),
         Type::Image(image) => match image.dim {
-            Dim::DimSubpassData => Err(unsupported(format!("the subpass input attachment {name}"))
-                .note("bind it as a texture, and fetch the texel at the fragment's position")),
+            Dim::DimSubpassData => Ok(()),
             Dim::DimBuffer => Err(unsupported(format!("the texel buffer {name}"))
                 .note("use a storage buffer instead")),
             Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube if !image.storage => Ok(()),
@@ -155,10 +154,12 @@ fn check_decorations(binary: &Binary, id: Id) -> Result<()> {
             SpecId | Block | BufferBlock | RowMajor | ColMajor | ArrayStride | MatrixStride => {}
             BuiltIn | NoPerspective | Flat | Centroid | Sample | Invariant | PerVertexKHR => {}
             Location | Component | Index | Binding | DescriptorSet | Offset => {}
-            Volatile | Coherent | NonWritable | NonReadable => {}
+            Volatile | Coherent | NonWritable | NonReadable | InputAttachmentIndex => {}
             // These only allow a compiler more, or tell it what naga works out for itself.
             RelaxedPrecision | Restrict | Aliased | Uniform | UniformId | NonUniform => {}
             NoSignedWrap | NoUnsignedWrap | FPFastMathMode | CounterBuffer => {}
+            // These tell of the source, and the offsets and locations say the same.
+            GLSLShared | GLSLPacked | UserSemantic | UserTypeGOOGLE => {}
             NoContraction => {
                 return Err(unsupported("`precise` arithmetic (`NoContraction`)")
                     .note("to get the same position from two pipelines, declare it `invariant`"));

@@ -5,6 +5,7 @@
 //! gets right. What no SPIR-V makes it produce is patched into the IR afterwards. Each module here
 //! mends one cause, and starts by saying what naga does.
 
+mod aliases;
 mod arithmetic;
 mod atomic_operands;
 mod binary;
@@ -44,7 +45,7 @@ use crate::{
     Result,
     limits::stack::with_stack,
     passes::{Parked, side_effects},
-    reflection::SplitSampler,
+    reflection::{InputAttachment, SplitSampler},
 };
 
 /// Reads a module of either byte order, with its arrays and workgroups sized by `values`.
@@ -69,6 +70,8 @@ struct Mended {
     demoted: Option<Id>,
     interpolation: interpolate_at::Variables,
     split_samplers: Vec<SplitSampler>,
+    input_attachments: Vec<InputAttachment>,
+    placeholders: constants::placeholders::Placeholders,
     textures: textures::Pending,
     binding_arrays: buffers::BindingArrays,
 }
@@ -93,6 +96,7 @@ fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
     let demoted = demotion::mend(binary, &mut stages)?;
     let mut interpolation = interpolate_at::Variables::default();
     interpolation.mend_sample_position(binary)?;
+    let input_attachments = textures::subpass::mend(binary)?;
     interface::connect(binary, &mut stages)?;
     interpolation.mend_interpolation(binary, &mut stages)?;
     let (split_samplers, textures) = textures::mend(binary)?;
@@ -101,6 +105,7 @@ fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
     // Last, so that the others may write any arithmetic.
     arithmetic::mend(binary)?;
     hazards::check(binary)?;
+    let placeholders = constants::placeholders::mend(binary)?;
 
     let variables = stages.iter().flat_map(Stage::variables);
     let roots = overrides
@@ -117,6 +122,8 @@ fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
         demoted,
         interpolation,
         split_samplers,
+        input_attachments,
+        placeholders,
         textures,
         binding_arrays,
     })
@@ -124,6 +131,7 @@ fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
 
 fn finish(mended: Mended) -> Result<Read> {
     let (mut module, handles) = reader::read(mended.assembled)?;
+    mended.placeholders.finish(&mut module, &handles)?;
     for ty in mended.predeclared_types {
         module.generate_predeclared_type(ty);
     }
@@ -143,5 +151,6 @@ fn finish(mended: Mended) -> Result<Read> {
     }
     // Drops the types that were replaced, which need not be valid.
     compact(&mut module, KeepUnused::Yes);
-    Ok(Read { module, parked, split_samplers: mended.split_samplers })
+    let (split_samplers, input_attachments) = (mended.split_samplers, mended.input_attachments);
+    Ok(Read { module, parked, split_samplers, input_attachments })
 }

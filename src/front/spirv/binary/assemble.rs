@@ -40,7 +40,7 @@ impl Binary {
         let mut globals = self.globals_behind(roots.into_iter().chain(function_types.clone()))?;
         globals.extend(self.used_globals()?);
         if globals.len() * self.functions.len() > MOST_GLOBALS_TIMES_FUNCTIONS {
-            return Err(too_large("functions times constants", MOST_GLOBALS_TIMES_FUNCTIONS));
+            return Err(too_large("functions times globals", MOST_GLOBALS_TIMES_FUNCTIONS));
         }
 
         let mut out = Assembled::default();

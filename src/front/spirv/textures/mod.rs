@@ -8,11 +8,13 @@ mod combined;
 mod depth;
 mod layers;
 mod operands;
+mod sparse;
+pub(super) mod subpass;
 
 use rspirv::spirv::Op;
 
 use super::{
-    Handles,
+    Handles, aliases,
     binary::{Binary, Id, Image, Place, Type},
     pointers,
     refusal::malformed,
@@ -28,11 +30,14 @@ pub(super) struct Pending {
 }
 
 pub(super) fn mend(binary: &mut Binary) -> Result<(Vec<SplitSampler>, Pending)> {
+    sparse::mend(binary)?;
     combined::split(binary)?;
     for function in binary.functions.keys().copied().collect::<Vec<_>>() {
         pointers::mend(binary, function)?;
     }
     let split_samplers = bindings::separate(binary)?;
+    // Now that a texture and its sampler are apart, and before any type depends on its uses.
+    aliases::mend(binary)?;
     coherence::mend(binary)?;
     depth::mend(binary)?;
     let atomics = atomics::mend(binary)?;
