@@ -3,6 +3,7 @@
 mod buffer_types;
 mod builtin_results;
 mod fixes;
+mod lone_barriers;
 pub(crate) mod msl;
 pub(crate) mod naga_ir;
 pub(crate) mod spirv;

@@ -196,7 +196,10 @@ impl<'a, K: Kind> Pipeline<'a, K> {
     /// The layer of a storage texture is [left to wgpu](StorageLayers::LeftToWgpu). To write the
     /// module with naga yourself, set its `image_load` policy to `Restrict`.
     pub fn to_naga(&self) -> Result<K::Output<Module>> {
-        self.compile(&NagaTarget { storage_layers: StorageLayers::LeftToWgpu, is_for_vulkan: false })
+        self.compile(&NagaTarget {
+            storage_layers: StorageLayers::LeftToWgpu,
+            is_for_vulkan: false,
+        })
     }
 
     fn compile<B: Backend>(&self, backend: &B) -> Result<K::Output<B::Code>> {

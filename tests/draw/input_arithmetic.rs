@@ -180,3 +180,32 @@ fn normals_are_transformed_by_the_inverse() {
     };
     assert_alike(&draw(Draw::of(pair.pipeline(1).to_wgsl().unwrap())), &draw(pair.original(1)));
 }
+
+#[test]
+fn a_double_is_packed_from_words_and_unpacked() {
+    let module = compute_shader(
+        "void main() {
+            put(unpackDouble2x32(double(zero + 3)).y);
+            put(float(packDouble2x32(uvec2(zero, 0x40140000))));
+        }",
+    );
+    assert_eq!(results(&Gpu::get(), compiled(&module, &[]), &[]), [0x4008_0000, 5_f32.to_bits()]);
+}
+
+#[test]
+fn undefined_parts_leave_the_others_alone() {
+    let constants = "
+        %uvec2 = OpTypeVector %uint 2
+        %uvec4 = OpTypeVector %uint 4
+        %nothing = OpUndef %uvec4
+        %five = OpConstant %uint 5
+        %seven = OpConstant %uint 7
+        %pair = OpConstantComposite %uvec2 %five %seven";
+    let body = "
+        %mixed = OpVectorShuffle %uvec4 %nothing %pair 5 4294967295 4 2
+        %filled = OpCompositeInsert %uvec4 %zero %mixed 3
+        %x = OpVectorExtractDynamic %uint %filled %zero
+        %z = OpCompositeExtract %uint %filled 2
+        %w = OpCompositeExtract %uint %filled 3";
+    assert_eq!(evaluate(constants, body, &["%x", "%z", "%w"]), [7, 5, 0]);
+}

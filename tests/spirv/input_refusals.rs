@@ -140,3 +140,26 @@ fn what_is_only_declared_is_no_obstacle() {
     assert_eq!(reflection.stages[0].resources, []);
     assert_eq!(reflection.input_attachments, []);
 }
+
+#[test]
+fn the_packing_that_old_compilers_name_is_no_obstacle() {
+    let module = crate::input_support::fragment_assembly(
+        "OpDecorate %Block Block
+        OpDecorate %Block GLSLShared
+        OpMemberDecorate %Block 0 Offset 20
+        OpDecorate %block Binding 3",
+        "%Block = OpTypeStruct %float
+        %pointer = OpTypePointer Uniform %Block
+        %block = OpVariable %pointer Uniform",
+        "%whole = OpLoad %Block %block
+        %value = OpCompositeExtract %float %whole 0
+        %is_nan = OpIsNan %bool %value
+        OpSelectionMerge %end None
+        OpBranchConditional %is_nan %drop %end
+        %drop = OpLabel
+        OpKill
+        %end = OpLabel",
+    );
+    let reflection = crate::input_support::assert_compiles(&Shader::from_spirv(&module).unwrap());
+    assert_eq!(reflection.stages[0].resources[0].min_size, Some(24));
+}

@@ -8,6 +8,7 @@ mod glsl;
 mod spirv;
 
 mod fixture_validity;
+mod input_barriers;
 mod input_bindings;
 mod input_broken;
 mod input_entry_points;

@@ -1,14 +1,13 @@
 //! What WGSL cannot say, or naga's writer cannot write.
 
 use naga::{
-    Binding, Block, BuiltIn, ImageClass, ImageDimension, Module, Span, Statement, TypeInner,
-    common::wgsl::TryToWgsl,
+    Binding, BuiltIn, ImageClass, ImageDimension, Module, Span, TypeInner, common::wgsl::TryToWgsl,
 };
 
 use crate::{
     Error, ErrorKind, Result,
-    back::SLANG_IDS,
-    ir::{self, walk},
+    back::{SLANG_IDS, lone_barriers},
+    ir,
     passes::entry_point_io::{Interface, builtin_name, is_wrappable},
 };
 
@@ -16,9 +15,8 @@ use crate::{
 pub(super) fn check(module: &Module) -> Result<()> {
     check_builtins(module)?;
     check_textures(module)?;
-    for (_, function) in ir::functions(module) {
-        let nested = walk::statements(&function.body).flat_map(walk::blocks);
-        std::iter::once(&function.body).chain(nested).try_for_each(check_barriers)?;
+    if let Some(span) = lone_barriers::find(module) {
+        return Err(refusal(lone_barriers::WHAT, span, lone_barriers::WAY_OUT));
     }
     let is_query = |ty| matches!(module.types[ty].inner, TypeInner::RayQuery { .. });
     let mut variables = ir::functions(module).flat_map(|(_, function)| {
@@ -79,19 +77,6 @@ fn check_textures(module: &Module) -> Result<()> {
         return Err(refusal(what, span, "use a 2D texture, or an array of those"));
     }
     Ok(())
-}
-
-/// The writer makes every barrier wait for the whole workgroup, which is only sure to be allowed
-/// beside one that does.
-fn check_barriers(block: &Block) -> Result<()> {
-    let waits = block.iter().any(|each| matches!(each, Statement::ControlBarrier(_)));
-    match block.span_iter().find(|(each, _)| matches!(each, Statement::MemoryBarrier(_))) {
-        Some((_, &span)) if !waits => {
-            let way_out = "put a `barrier()` beside it, or use atomics";
-            Err(refusal("a memory barrier that does not wait", span, way_out))
-        }
-        _ => Ok(()),
-    }
 }
 
 fn refusal(what: &str, span: Span, way_out: &str) -> Error {

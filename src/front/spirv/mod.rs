@@ -8,6 +8,7 @@
 mod aliases;
 mod arithmetic;
 mod atomic_operands;
+mod barriers;
 mod binary;
 mod buffers;
 mod compare_exchange;
@@ -102,6 +103,7 @@ fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
     let (split_samplers, textures) = textures::mend(binary)?;
     let binding_arrays = buffers::mend(binary)?;
     atomic_operands::mend(binary)?;
+    barriers::mend(binary)?;
     // Last, so that the others may write any arithmetic.
     arithmetic::mend(binary)?;
     hazards::check(binary)?;

@@ -9,6 +9,7 @@ use naga::{
 use super::{DEBUG_PRINTF, Language, Need, RAY_PIPELINES, VERTEX_SUBGROUPS, types::need_of_scalar};
 use crate::{
     Result,
+    back::lone_barriers,
     ir::{self, Value, walk},
 };
 
@@ -18,7 +19,7 @@ pub(super) fn check(module: &Module, info: &ModuleInfo, language: &mut Language)
     let has_rare_types = module.types.iter().any(|(_, ty)| {
         matches!(ty.inner, TypeInner::Atomic(Scalar::U64) | TypeInner::CooperativeMatrix { .. })
     });
-    let mut blocks = Vec::new();
+    let (mut blocks, mut has_memory_barrier) = (Vec::new(), false);
     for (id, function) in ir::functions(module) {
         let code = Code { module, info: id.info(info), stage, has_rare_types };
         for (value, expression) in function.expressions.iter() {
@@ -29,6 +30,7 @@ pub(super) fn check(module: &Module, info: &ModuleInfo, language: &mut Language)
         blocks.push(&function.body);
         while let Some(block) = blocks.pop() {
             for (statement, span) in block.span_iter() {
+                has_memory_barrier |= matches!(statement, Statement::MemoryBarrier(_));
                 match code.statement(statement) {
                     None => walk::blocks(statement).for_each(|inner| blocks.push(inner)),
                     need => language.meet(need, || *span)?,
@@ -36,7 +38,9 @@ pub(super) fn check(module: &Module, info: &ModuleInfo, language: &mut Language)
             }
         }
     }
-    Ok(())
+    let lone = has_memory_barrier.then(|| lone_barriers::find(module)).flatten();
+    let need = Need::Never(lone_barriers::WHAT, lone_barriers::WAY_OUT);
+    lone.map_or(Ok(()), |span| language.meet(Some(need), || span))
 }
 
 const WIDE_ATOMIC: Need = Need::Never(

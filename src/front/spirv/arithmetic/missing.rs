@@ -24,6 +24,9 @@ pub(super) fn mend(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
             let earlier = code.compute(Op::GroupNonUniformIAdd, Numeric::UINT, &[scope, scan, one]);
             code.op(Op::IEqual, ty, &[earlier, zero])
         }
+        (_, Some((Glsl::PackDouble2x32 | Glsl::UnpackDouble2x32, &[value]))) => {
+            code.op(Op::Bitcast, ty, &[value])
+        }
         ((Op::QuantizeToF16, &[value]), _) => quantize(code, value)?,
         ((op @ (Op::IAddCarry | Op::ISubBorrow), &[a, b]), _) => with_carry(code, op, ty, a, b)?,
         ((op @ (Op::UMulExtended | Op::SMulExtended), &[a, b]), _) => {
