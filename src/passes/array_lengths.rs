@@ -7,7 +7,7 @@ use std::num::NonZeroU32;
 
 use naga::{ArraySize, Expression, FastHashSet, Function, Handle, Module, Scalar, Type, TypeInner};
 
-use super::parameters::{Declared, Parameter, RuntimeValue};
+use super::parameters::{Declared, Parameter, RuntimeValue, require_sizes};
 use crate::{
     Error, ErrorKind, Result,
     ir::{self, Builder, Global, Rules, TypeCache, Value, types},
@@ -38,6 +38,7 @@ pub fn lower_array_lengths(module: &mut Module, sizes: &Declared) -> Result<()> 
         return Ok(());
     }
 
+    require_sizes(module, sizes)?;
     let mut users = Vec::new();
     for (id, function) in ir::functions(module) {
         let mut types = TypeCache::default();

@@ -1,6 +1,6 @@
 //! Keeping a written depth inside the viewport's range, as WebGPU does and Vulkan need not.
 
-use naga::{BuiltIn, Module, ShaderStage};
+use naga::{BuiltIn, Module, Scalar, ShaderStage};
 
 use super::{
     entry_point_io::{Interface, Leaf, edit_wrapper},
@@ -29,6 +29,8 @@ pub fn clamp_frag_depth(module: &mut Module, config: &Config) -> Result<()> {
     if interface.output(BuiltIn::FragDepth).is_none() {
         return Ok(());
     }
+    config.min.require(module, &[Scalar::F32], "the least depth")?;
+    config.max.require(module, &[Scalar::F32], "the greatest depth")?;
     edit_wrapper(module, index, interface, |b, wrapper| {
         let outputs = wrapper.run_shader(b);
         if let Some(depth) = outputs.get(BuiltIn::FragDepth) {

@@ -2,13 +2,14 @@
 
 use std::{panic::catch_unwind, thread};
 
-use naga_pipeline::naga::valid::{Capabilities, ValidationFlags, Validator};
 use naga_pipeline::{
     DepthClamp, ParameterPlacement, Shader, SingleStage,
     ir::{self, types, walk},
     naga::{
         self, AddressSpace, Barrier, Expression, Handle, Literal, MathFunction, Module,
-        RelationalFunction, SampleLevel, Statement, Type, TypeInner, back::wgsl,
+        RelationalFunction, SampleLevel, Statement, Type, TypeInner,
+        back::wgsl,
+        valid::{Capabilities, ValidationFlags, Validator},
     },
 };
 use pretty_assertions::assert_eq;

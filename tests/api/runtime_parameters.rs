@@ -3,11 +3,16 @@
 use naga_pipeline::{
     DepthClamp, MslTarget, ParameterPlacement, RenderPipeline, Robustness, Shader,
     naga::ResourceBinding,
-    passes::parameters::{Placement, Values},
+    passes::{
+        array_lengths::lower_array_lengths,
+        depth_clamp::{self, clamp_frag_depth},
+        parameters::{self, Layout, Parameter, Placement, Values, declare_parameters},
+        robustness::{self, add_bounds_checks},
+    },
     reflection::{Role, Slot},
 };
 
-use crate::modules::{says, validate_after};
+use crate::modules::{parse, refuses, says, validate_after};
 
 const LIGHTS: ResourceBinding = ResourceBinding { group: 0, binding: 2 };
 
@@ -82,4 +87,26 @@ fn as_immediates_they_follow_those_of_either_stage() {
     says(at(Some(18)), "multiple of 4");
     // Only the vertex stage has these bytes, and only the fragment stage reads the parameters.
     says(at(Some(8)), "own 16 bytes");
+}
+
+#[test]
+fn a_pass_refuses_parameters_that_belong_to_another_module() {
+    let mut module = parse(
+        "@group(0) @binding(2) var<storage> depths: array<f32>;
+         @fragment fn fs() -> @builtin(frag_depth) f32 { return depths[1]; }",
+    );
+    let mut layout = Layout::default();
+    layout.add_buffer_size(LIGHTS, None, None);
+    let placement = Placement::Uniform { group: 1, binding: 0 };
+    let config = parameters::Config { name: "parameters", layout: &layout, placement };
+    let mut other = module.clone();
+    let sizes = &declare_parameters(&mut other, &config).unwrap();
+
+    const WORDS: &str = "is not in the module, or has another type";
+    let config = robustness::Config { sizes, ..Default::default() };
+    refuses(&mut module, WORDS, |module| add_bounds_checks(module, &config));
+    refuses(&mut module, WORDS, |module| lower_array_lengths(module, sizes));
+    let integer = &sizes[&Parameter::size_of(LIGHTS)];
+    let config = depth_clamp::Config { min: integer.clone(), max: integer.clone() };
+    refuses(&mut other, WORDS, |module| clamp_frag_depth(module, &config));
 }

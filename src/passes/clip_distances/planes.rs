@@ -40,6 +40,10 @@ impl Planes {
     pub(super) fn locate(&self, module: &Module) -> Result<Option<Self>> {
         match self {
             Self::Member(name) => Ok(find_member(module, name)?.map(Self::Runtime)),
+            Self::Runtime(mask) => {
+                mask.require(module, &[Scalar::U32, Scalar::I32], "the mask of clip planes")?;
+                Ok(Some(self.clone()))
+            }
             other => Ok(Some(other.clone())),
         }
     }

@@ -2,7 +2,7 @@
 
 mod layout;
 
-use std::{collections::BTreeMap, num::NonZeroU32};
+use std::{collections::BTreeMap, fmt::Display, num::NonZeroU32};
 
 use naga::{
     AddressSpace, Expression, Handle, Module, ResourceBinding, Scalar, Span, StructMember, Type,
@@ -65,10 +65,52 @@ impl RuntimeValue {
     pub fn load(&self, b: &Builder<'_>) -> Value {
         b.load(self.pointer(b))
     }
+
+    fn shape<'m>(&self, module: &'m Module) -> Option<&'m TypeInner> {
+        let member = |ty: Handle<Type>, &index: &u32| match &module.types[ty].inner {
+            TypeInner::Struct { members, .. } => Some(members.get(index as usize)?.ty),
+            _ => None,
+        };
+        let whole = module.global_variables.try_get(self.variable).ok()?.ty;
+        Some(&module.types[self.path.iter().try_fold(whole, member)?].inner)
+    }
+
+    /// Checks that it is there in `module`, and is a `wanted` scalar. `purpose` is for the error.
+    pub(crate) fn require(
+        &self,
+        module: &Module,
+        wanted: &[Scalar],
+        purpose: impl Display,
+    ) -> Result<()> {
+        match self.shape(module) {
+            Some(TypeInner::Scalar(scalar)) if wanted.contains(scalar) => Ok(()),
+            _ => Err(Error::new(
+                ErrorKind::Binding,
+                format!("the value given for {purpose} is not in the module, or has another type"),
+            )
+            .note(
+                "handles change when a module is extracted, so declare the parameters after that",
+            )),
+        }
+    }
 }
 
 /// Where a module's parameters are.
 pub type Declared = BTreeMap<Parameter, RuntimeValue>;
+
+/// Checks that the sizes and offsets in `declared` are `module`'s.
+pub(crate) fn require_sizes(module: &Module, declared: &Declared) -> Result<()> {
+    declared.iter().try_for_each(|(&parameter, value)| match parameter {
+        Parameter::ClipPlanes | Parameter::MinDepth | Parameter::MaxDepth => Ok(()),
+        // The sizes of a binding array.
+        Parameter::BufferSize { .. }
+            if matches!(value.shape(module), Some(TypeInner::Array { .. })) =>
+        {
+            Ok(())
+        }
+        _ => value.require(module, &[Scalar::U32], format_args!("`{parameter}`")),
+    })
+}
 
 /// Declares the parameter struct, and tells later passes where each member is.
 ///

@@ -16,7 +16,7 @@ use std::{collections::BTreeMap, num::NonZeroU32};
 
 use naga::{ArraySize, Module, ResourceBinding, TypeInner};
 
-use super::parameters::Declared;
+use super::parameters::{Declared, require_sizes};
 use crate::{
     Error, ErrorKind, Result,
     ir::{self, Global},
@@ -83,6 +83,7 @@ impl Default for Config<'_> {
 /// Fails for a binding array of unknown length, for an array whose length is an override, and for a
 /// cooperative matrix that is not in an array.
 pub fn add_bounds_checks(module: &mut Module, config: &Config<'_>) -> Result<()> {
+    require_sizes(module, config.sizes)?;
     let buffers = short_buffers::Sorted::of(module, config.sizes);
     let may_be_short = &buffers.may_be_short;
     for (id, guards) in plan::plan(module, config, may_be_short)? {

@@ -11,7 +11,7 @@ pub use layout::VertexBuffer;
 
 use super::{
     entry_point_io::{Interface, edit_wrapper},
-    parameters::{Declared, require_free_binding},
+    parameters::{Declared, require_free_binding, require_sizes},
 };
 use crate::{
     Error, ErrorKind, Result,
@@ -83,6 +83,7 @@ pub fn pull_vertices(module: &mut Module, config: &Config<'_>) -> Result<Report>
     let index = ir::only_entry_point(module, ShaderStage::Vertex)?;
     let interface = Interface::of(module, &module.entry_points[index])?;
     let used = layout::match_inputs(config.buffers, &interface)?;
+    require_sizes(module, config.parameters)?;
     let bindings: Vec<_> = (used.iter())
         .map(|buffer| {
             let binding = binding_of(config.first_binding, buffer.index)?;
