@@ -23,7 +23,7 @@ pub const MAX_FUNCTION_LENGTH: usize = 160_000;
 /// Words of WGSL, with each use of a constant or a type counted as its whole definition.
 pub const MAX_EXPANDED_WORDS: usize = 1 << 22;
 
-/// Bytes of one name in WGSL.
+/// Bytes of one name or string in WGSL.
 pub const MAX_NAME_BYTES: usize = 1024;
 
 /// Arguments of one function, as in SPIR-V.

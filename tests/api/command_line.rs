@@ -58,6 +58,14 @@ impl Folder {
 }
 
 #[test]
+fn an_input_is_never_replaced() {
+    let folder = Folder::with(&[("fs.frag.wgsl", SHADER)]);
+    let said = folder.run(1, &["fs.frag.wgsl", "--emit", "wgsl", "--out-dir", "."]);
+    assert!(said.contains("would replace the input"), "{said}");
+    assert_eq!(folder.written("."), [("fs.frag.wgsl".to_owned(), SHADER.into())].into());
+}
+
+#[test]
 fn files_as_windows_saves_them_give_the_same_result() {
     let saved = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let folder = Folder::with(&[

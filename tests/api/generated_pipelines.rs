@@ -16,7 +16,10 @@ use naga_pipeline::{
 };
 use proptest::{collection::vec, option, prelude::*, sample::select};
 
-use crate::modules::{run, seeded, validate_after};
+use crate::{
+    modules::{run, validate_after},
+    seeded::seeded,
+};
 
 /// A type that can have a location, and formats that can feed each of its leaves.
 #[derive(Clone, Debug)]

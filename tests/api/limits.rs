@@ -161,9 +161,16 @@ fn msl_limits_the_variables_that_calls_pass_on() {
 }
 
 #[test]
-fn brackets_in_comments_do_not_count() {
+fn brackets_in_comments_and_strings_do_not_count() {
     let noise = "(".repeat(1000);
     Shader::from_wgsl(&kernel(&format!("/* /* {noise} */ {noise} */ // {noise}\r"), "")).unwrap();
+    let printing = |text: &str, then: &str| {
+        let body = format!("debugPrintf(\"{text}\"); {then}");
+        Shader::from_wgsl(&format!("enable wgpu_debug_printf; {}", kernel("", &body))).map(drop)
+    };
+    printing(&noise, "").unwrap();
+    says(printing("\\\" /*", &noise), "brackets inside one another");
+    says(printing(&"a ".repeat(MAX_NAME_BYTES), ""), "bytes in one name or string");
 }
 
 #[test]

@@ -4,6 +4,8 @@
 mod interpreter;
 #[path = "../support/modules.rs"]
 mod modules;
+#[path = "../support/seeded.rs"]
+mod seeded;
 
 mod canonical_io;
 mod clip_passes;

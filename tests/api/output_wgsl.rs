@@ -14,7 +14,7 @@ use naga_pipeline::{
 };
 use pretty_assertions::assert_eq;
 
-use crate::modules::parse;
+use crate::modules::{kernel, parse};
 
 fn our_text(module: &Module) -> String {
     let shader = Shader::from_module(module.clone()).unwrap();
@@ -46,13 +46,6 @@ fn mended(module: &Module) -> String {
     let text = our_text(module);
     read(&text);
     text
-}
-
-fn kernel(declarations: &str, body: &str) -> Module {
-    parse(&format!(
-        "{declarations}
-         @compute @workgroup_size(1) fn cs(@builtin(local_invocation_index) i: u32) {{ {body} }}"
-    ))
 }
 
 /// For what only another front end can make.

@@ -9,7 +9,8 @@ use proptest::{collection::vec, prelude::*, sample::select};
 
 use crate::{
     interpreter::{Datum, Machine, Stop, Strays},
-    modules::{parse, run, seeded},
+    modules::{parse, run},
+    seeded::seeded,
 };
 
 fn program(helper: &str, body: &str) -> String {

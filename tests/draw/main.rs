@@ -6,6 +6,8 @@ mod glsl;
 mod gpu;
 #[path = "../support/indices.rs"]
 mod indices;
+#[path = "../support/modules.rs"]
+mod modules;
 #[path = "../support/seeded.rs"]
 mod seeded;
 #[path = "../support/vertex_formats.rs"]

@@ -3,19 +3,17 @@
 use naga_pipeline::{
     ComputePipeline, Shader, SpirvTarget,
     ir::walk,
-    naga::{Expression, Module, RelationalFunction, Statement, front::wgsl::parse_str},
+    naga::{Expression, Module, RelationalFunction, Statement},
 };
 use pretty_assertions::assert_eq;
 use wgpu::{BindingType, StorageTextureAccess, TextureFormat, TextureViewDimension};
 
-use crate::gpu::{Binding, Dispatch, Gpu, Stage};
+use crate::{
+    gpu::{Binding, Dispatch, Gpu, Stage},
+    modules::kernel,
+};
 
 const WORDS: &str = "@group(0) @binding(0) var<storage, read_write> data: array<u32>;";
-
-fn kernel(declarations: &str, body: &str) -> Module {
-    let source = format!("{declarations} @compute @workgroup_size(1) fn cs() {{ {body} }}");
-    parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)))
-}
 
 #[derive(Clone, Copy, Debug)]
 enum Output {
@@ -63,12 +61,12 @@ fn a_pointer_argument_keeps_pointing_where_it_did() {
              fn sees_global(p: ptr<private, u32>) -> u32 {{ *p = 5; return own.a[1]; }}"
         ),
         "var s = array(S(2, array(3, 4, 5)), S(6, array(7, 8, 9)));
-         var i = data[0];
-         data[1] = both(&s[0].a[i], &s[0].a[1]);
-         data[2] = nested(&s[i], 2);
+         var at = data[0];
+         data[1] = both(&s[0].a[at], &s[0].a[1]);
+         data[2] = nested(&s[at], 2);
          data[3] = s[1].n;
-         moves_index(&s[1].a[i], &i);
-         data[4] = s[1].a[1] * 10 + i;
+         moves_index(&s[1].a[at], &at);
+         data[4] = s[1].a[1] * 10 + at;
          data[5] = sees_global(&own.a[data[0]]);",
     );
     assert_turns(&module, &[Spirv(3), Naga], &[1, 0, 0, 0, 0, 0], &[1, 50, 10, 60, 70, 5]);

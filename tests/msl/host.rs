@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use naga_pipeline::{
     CompiledStage, ComputePipeline, MslTarget, Reflection, RenderPipeline, Robustness, Shader,
-    naga::{Module, ResourceBinding},
+    naga::ResourceBinding,
     passes::parameters::{self, Placement},
     reflection::{Parameters, ResourceKind, Role, Slot, StageReflection},
 };
 
-use crate::metal::{Fault, Finished, Program, Resources, TextureSize, Values, check_link};
+use crate::{
+    metal::{Fault, Finished, Program, Resources, TextureSize, Values, check_link},
+    modules::validate_after,
+};
 
 /// What the application has, by `@binding`. The tests' shaders use one group.
 #[derive(Clone, Default)]
@@ -80,11 +83,6 @@ pub struct Stage {
     parameters: Option<Parameters>,
 }
 
-/// An inspector that holds each pass to a valid module.
-pub fn validate(pass: &str, module: &Module) {
-    naga_pipeline::ir::validate(module).unwrap_or_else(|error| panic!("after {pass}: {error}"));
-}
-
 impl Stage {
     pub fn new(compiled: &CompiledStage<String>, pipeline: &Reflection) -> Self {
         let program = Program::compile(&compiled.code);
@@ -101,18 +99,18 @@ impl Stage {
 
     pub fn kernel_of(shader: &Shader, robustness: Robustness) -> Self {
         let pipeline = ComputePipeline::new(shader.entry("main").unwrap()).robustness(robustness);
-        let msl = pipeline.inspect(&validate).to_msl(&MslTarget::default()).unwrap();
+        let msl = pipeline.inspect(&validate_after).to_msl(&MslTarget::default()).unwrap();
         Self::new(&msl.stage, &msl.reflection)
     }
 
     pub fn vertex(pipeline: RenderPipeline<'_>) -> Self {
-        let msl = pipeline.inspect(&validate).to_msl(&MslTarget::default()).unwrap();
+        let msl = pipeline.inspect(&validate_after).to_msl(&MslTarget::default()).unwrap();
         Self::new(&msl.vertex, &msl.reflection)
     }
 
     /// The vertex and the fragment stage.
     pub fn both(pipeline: RenderPipeline<'_>) -> (Self, Self) {
-        let msl = pipeline.inspect(&validate).to_msl(&MslTarget::default()).unwrap();
+        let msl = pipeline.inspect(&validate_after).to_msl(&MslTarget::default()).unwrap();
         let vertex = Self::new(&msl.vertex, &msl.reflection);
         let fragment = Self::new(&msl.fragment.unwrap(), &msl.reflection);
         check_link(&vertex.program.signature, &fragment.program.signature).unwrap();

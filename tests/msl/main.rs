@@ -7,6 +7,8 @@ mod host;
 mod indices;
 #[path = "../support/metal/mod.rs"]
 mod metal;
+#[path = "../support/modules.rs"]
+mod modules;
 #[path = "../support/seeded.rs"]
 mod seeded;
 #[path = "../support/vertex_formats.rs"]

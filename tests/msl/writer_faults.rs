@@ -13,15 +13,12 @@ use naga_pipeline::{
 use crate::{
     host::{Bindings, FIRST_ELEMENT, Stage, bytes},
     metal::{self, Program, Resources, TextureSize, Values},
+    modules::{parse, validate_after},
 };
 
 const IO: &str = "@group(0) @binding(0) var<storage, read_write> io: array<u32, 4>;";
 const MAIN: &str = "@compute @workgroup_size(1) fn main()";
 const SIZE: TextureSize = TextureSize { extent: [4, 4, 1], layers: 3, levels: 2, samples: 1 };
-
-fn parse(wgsl: &str) -> Module {
-    naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|e| panic!("{}", e.emit_to_string(wgsl)))
-}
 
 /// Stock naga's MSL, with each resource in the slot of its `@binding`.
 fn stock(module: &Module) -> Result<String, String> {
@@ -66,7 +63,7 @@ fn assert_stock_fails(module: &Module, fault: &str) {
 
 fn ours(module: Module) -> Stage {
     let shader = Shader::from_module(module).unwrap();
-    let stage = SingleStage::new(shader.entries().next().unwrap()).inspect(&crate::host::validate);
+    let stage = SingleStage::new(shader.entries().next().unwrap()).inspect(&validate_after);
     let msl = stage.to_msl(&MslTarget::default()).unwrap();
     Stage::new(&msl.stage, &msl.reflection)
 }

@@ -4,6 +4,8 @@
 mod fixtures;
 #[path = "../support/glsl.rs"]
 mod glsl;
+#[path = "../support/modules.rs"]
+mod modules;
 #[path = "../support/spirv.rs"]
 mod spirv;
 

@@ -3,7 +3,8 @@
 use naga_pipeline::naga::{Binding, BuiltIn, Module};
 
 use crate::{
-    output_support::{assert_faulty, ours, parse, stock, version},
+    modules::parse,
+    output_support::{assert_faulty, ours, stock, version},
     spirv::disassemble,
 };
 

@@ -6,7 +6,8 @@ use naga_pipeline::{
 };
 
 use crate::{
-    output_support::{ours, parse, stock_with, version},
+    modules::parse,
+    output_support::{ours, stock_with, version},
     spirv::validate,
 };
 

@@ -14,7 +14,8 @@ use naga_pipeline::{
 use rspirv::{dr, spirv::Op};
 
 use crate::{
-    output_support::{assert_faulty, ours, parse, stock, stock_with, version},
+    modules::kernel,
+    output_support::{assert_faulty, ours, stock, stock_with, version},
     spirv::{disassemble, validate},
 };
 
@@ -22,13 +23,6 @@ use crate::{
 fn our_ir(module: &Module) -> Module {
     let shader = Shader::from_module(module.clone()).unwrap();
     SingleStage::new(shader.find_entry(None, None).unwrap()).to_naga().unwrap().stage.code
-}
-
-fn kernel(declarations: &str, body: &str) -> Module {
-    parse(&format!(
-        "{declarations}
-         @compute @workgroup_size(1) fn cs(@builtin(local_invocation_index) i: u32) {{ {body} }}"
-    ))
 }
 
 #[test]

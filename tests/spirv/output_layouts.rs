@@ -7,7 +7,10 @@ use rspirv::{
     spirv::{Op, StorageClass},
 };
 
-use crate::output_support::{assert_faulty, ours, parse, stock, version};
+use crate::{
+    modules::parse,
+    output_support::{assert_faulty, ours, stock, version},
+};
 
 /// Whether an offset or a stride is anywhere in the type of a variable of that class. Older
 /// validators do not look for that.

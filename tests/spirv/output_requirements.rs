@@ -3,7 +3,10 @@
 use naga_pipeline::SpirvTarget;
 use pretty_assertions::assert_eq;
 
-use crate::output_support::{ours, parse, version};
+use crate::{
+    modules::parse,
+    output_support::{ours, version},
+};
 
 /// Features, extensions and subgroup operations, in one list.
 fn needs(source: &str, target: &SpirvTarget) -> Vec<&'static str> {

@@ -2,14 +2,10 @@
 
 use naga_pipeline::{
     Compiled, Shader, SingleStage, SpirvTarget,
-    naga::{Module, back::spv, front::wgsl},
+    naga::{Module, back::spv},
 };
 
 use crate::spirv;
-
-pub fn parse(source: &str) -> Module {
-    wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
-}
 
 pub fn version(minor: u8) -> SpirvTarget {
     SpirvTarget { version: Some((1, minor)), ..SpirvTarget::default() }

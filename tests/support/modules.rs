@@ -1,13 +1,22 @@
 //! Making modules, and looking at what a pass did to them.
 
+#![allow(dead_code, reason = "each test binary uses its own part")]
+
 use std::fmt::Debug;
 
 use naga_pipeline::{Error, Result, ir, naga};
-use proptest::test_runner::{Config, RngSeed};
 
 pub fn parse(source: &str) -> naga::Module {
     naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)))
+}
+
+/// The `declarations`, and a kernel `cs` of one invocation, whose index is `i`.
+pub fn kernel(declarations: &str, body: &str) -> naga::Module {
+    parse(&format!(
+        "{declarations}
+         @compute @workgroup_size(1) fn cs(@builtin(local_invocation_index) i: u32) {{ {body} }}"
+    ))
 }
 
 /// Validates the module, and gives it as WGSL on one line.
@@ -56,19 +65,4 @@ pub fn says<T: Debug>(result: Result<T>, words: &str) -> Error {
 /// For `Pipeline::inspect`.
 pub fn validate_after(pass: &str, module: &naga::Module) {
     ir::validate(module).unwrap_or_else(|error| panic!("after `{pass}`: {error}"));
-}
-
-/// The same `cases` on every run, unless `PROPTEST_CASES` or `PROPTEST_RNG_SEED` ask for others.
-pub fn seeded(cases: u32) -> Config {
-    let asked = Config::default();
-    Config {
-        cases: if std::env::var_os("PROPTEST_CASES").is_some() { asked.cases } else { cases },
-        rng_seed: if asked.rng_seed == RngSeed::Random {
-            RngSeed::Fixed(31)
-        } else {
-            asked.rng_seed
-        },
-        failure_persistence: None,
-        ..asked
-    }
 }

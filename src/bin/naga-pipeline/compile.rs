@@ -50,8 +50,30 @@ pub fn compile(
         ),
     };
     let choices = choose(arguments.entry.as_deref(), settings, shader, fragment_shader)?;
-    let compiled = choices.into_iter().map(compile).collect();
+    let compiled = collect_within(MAX_OUTPUT_BYTES, choices.into_iter().map(compile));
     inspector.finish().and(compiled)
+}
+
+/// Each entry point gets its own copy of the functions that it calls, and all are held until the
+/// last has compiled.
+const MAX_OUTPUT_BYTES: usize = 128 << 20;
+
+fn collect_within(
+    limit: usize,
+    compiled: impl Iterator<Item = Result<Artifacts>>,
+) -> Result<Vec<Artifacts>> {
+    let mut bytes = 0;
+    let check = |artifacts: Result<Artifacts>| {
+        let artifacts = artifacts?;
+        bytes += artifacts.code.iter().map(Vec::len).sum::<usize>();
+        if bytes > limit {
+            let message = format!("the code comes to more than {limit} bytes");
+            return Err(Error::new(ErrorKind::Limit, message)
+                .note("compile one entry point at a time, with `--entry`"));
+        }
+        Ok(artifacts)
+    };
+    compiled.map(check).collect()
 }
 
 fn choose<'a>(
@@ -150,4 +172,18 @@ where
         Emit::Wgsl => pipeline.to_wgsl()?.into_artifacts(String::into_bytes),
         Emit::Spirv => pipeline.to_spirv(&settings.spirv)?.into_artifacts(words_to_bytes),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn compiling_stops_at_the_limit_on_output() {
+        let four_bytes =
+            || Ok(Artifacts { code: vec![vec![0; 4]], reflection: Default::default() });
+        let endless = || std::iter::repeat_with(four_bytes);
+        assert_eq!(collect_within(8, endless().take(2)).unwrap().len(), 2);
+        assert_eq!(collect_within(8, endless()).err().unwrap().kind(), ErrorKind::Limit);
+    }
 }

@@ -77,7 +77,11 @@ fn run(arguments: &Arguments) -> Result<()> {
         arguments.fragment_input.as_deref().map(input::read_shader).transpose()?;
     let compiled = compile::compile(arguments, &file, &shader, fragment_shader.as_ref())?;
     match &arguments.out_dir {
-        Some(folder) => output::write_files(folder, arguments.emit, &compiled),
+        Some(folder) => {
+            let inputs = [Some(&*arguments.input), arguments.fragment_input.as_deref()];
+            let inputs: Vec<_> = inputs.into_iter().flatten().collect();
+            output::write_files(folder, arguments.emit, &compiled, &inputs)
+        }
         None => output::print(&compiled),
     }
 }

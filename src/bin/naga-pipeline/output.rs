@@ -4,7 +4,7 @@ use std::{
     collections::HashSet,
     fs,
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use naga_pipeline::{Error, ErrorKind, Reflection, Result, ir, naga::ShaderStage};
@@ -51,8 +51,13 @@ struct IndexedPipeline<'a> {
     reflection: &'a Reflection,
 }
 
-/// Writes a file per stage, and `reflection.json`.
-pub fn write_files(folder: &Path, emit: Emit, pipelines: &[Artifacts]) -> Result<()> {
+/// Writes a file per stage, and `reflection.json`, but over none of the `inputs`.
+pub fn write_files(
+    folder: &Path,
+    emit: Emit,
+    pipelines: &[Artifacts],
+    inputs: &[&Path],
+) -> Result<()> {
     let mut taken = HashSet::new();
     let mut index = Index { pipelines: Vec::new() };
     for Artifacts { reflection, .. } in pipelines {
@@ -69,6 +74,12 @@ pub fn write_files(folder: &Path, emit: Emit, pipelines: &[Artifacts]) -> Result
     let names = index.pipelines.iter().flat_map(|each| &each.files).map(String::as_str);
     let code = pipelines.iter().flat_map(|each| &each.code).map(Vec::as_slice);
     let files: Vec<_> = names.zip(code).chain([("reflection.json", json.as_bytes())]).collect();
+    let inputs: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+    let is_input = |path: &PathBuf| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
+    if let Some(input) = files.iter().map(|(name, _)| folder.join(name)).find(is_input) {
+        let message = format!("the output would replace the input `{}`", input.display());
+        return Err(Error::new(ErrorKind::Io, message).note("choose another `--out-dir`"));
+    }
     write_all(folder, &files).map_err(|cause| io_error("write to", folder, &cause))
 }
 
@@ -83,7 +94,8 @@ fn write_all(folder: &Path, files: &[(&str, &[u8])]) -> io::Result<()> {
                 format!("`{name}` is a folder"),
             ));
         }
-        fs::write(staging.path().join(name), content)?;
+        // Some file systems take two spellings of an accented name for one.
+        fs::File::create_new(staging.path().join(name))?.write_all(content)?;
     }
     files.iter().try_for_each(|(name, _)| fs::rename(staging.path().join(name), folder.join(name)))
 }

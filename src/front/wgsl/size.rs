@@ -43,6 +43,9 @@ impl Level {
 /// The parser follows a chain of declarations with frames this many times smaller than its others.
 const DECLARATIONS_PER_LEVEL: usize = 16;
 
+/// Likewise, a chain of arrays that each hold the one before.
+const ARRAYS_PER_LEVEL: usize = 64;
+
 /// Checks the limits on WGSL text, and gives a bound on how many levels deep the parser recurses.
 pub(super) fn measure(source: &str) -> Result<usize> {
     if source.len() > MAX_SOURCE_BYTES {
@@ -61,12 +64,12 @@ pub(super) fn measure(source: &str) -> Result<usize> {
             return Err(too_many(limit, what, Span::from(place)));
         }
     }
-    let Scan { outer, level, declarations, definitions, words, .. } = scan;
+    let Scan { outer, level, declarations, definitions, words, arrays, .. } = scan;
     definitions.check(source, words)?;
 
     // Brackets that never close are parsed too.
     let unclosed: usize = outer.iter().map(|level| level.depth() + 1).sum();
-    Ok(unclosed + level.depth() + declarations / DECLARATIONS_PER_LEVEL)
+    Ok(unclosed + level.depth() + declarations / DECLARATIONS_PER_LEVEL + arrays / ARRAYS_PER_LEVEL)
 }
 
 #[derive(Default)]
@@ -76,6 +79,7 @@ struct Scan<'a> {
     declarations: usize,
     definitions: Definitions<'a>,
     words: usize,
+    arrays: usize,
     /// The words and operators of the function at hand, if there is one.
     in_function: Option<usize>,
     /// Those of everything else.
@@ -96,7 +100,8 @@ impl<'a> Scan<'a> {
         }
         self.definitions.note(word, rest);
         self.words += 1;
-        over(word.len(), MAX_NAME_BYTES, "bytes in one name or number").or(self.lengthen())
+        self.arrays += usize::from(word == "array");
+        over(word.len(), MAX_NAME_BYTES, "bytes in one name or string").or(self.lengthen())
     }
 
     fn mark(&mut self, mark: u8, rest: &Tokens<'a>) -> Passed {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Token<'a> {
-    /// A name, a keyword or a number.
+    /// A name, a keyword, a number or a string.
     Word(&'a str),
     /// One character of punctuation.
     Mark(u8),
@@ -42,6 +42,10 @@ impl<'a> Iterator for Tokens<'a> {
                 [b' ' | b'\n', ..] => (1, None),
                 [b'/', b'/', ..] => (rest.find(LINE_BREAKS).unwrap_or(rest.len()), None),
                 [b'/', b'*', ..] => (comment_length(rest.as_bytes()), None),
+                [b'"', ..] => {
+                    let length = string_length(rest.as_bytes());
+                    (length, Some(Token::Word(&rest[..length])))
+                }
                 [mark, ..] if mark.is_ascii_punctuation() && mark != b'_' => {
                     (1, Some(Token::Mark(mark)))
                 }
@@ -70,6 +74,19 @@ fn comment_length(text: &[u8]) -> usize {
         };
     }
     length
+}
+
+/// With its quotes.
+fn string_length(text: &[u8]) -> usize {
+    let mut length = 1;
+    loop {
+        length += match text[length..] {
+            [] => return length,
+            [b'"', ..] => return length + 1,
+            [b'\\', _, ..] => 2,
+            _ => 1,
+        };
+    }
 }
 
 fn word_length(text: &str) -> usize {
