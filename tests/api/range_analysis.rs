@@ -141,6 +141,20 @@ fn indices_that_only_look_safe_keep_their_clamp() {
         "let old = t; for (t = 0; t < 4; t = old + 1) { four[t] = 1u; }",
         "loop { if u == 5u { continue; } if u > 3u { break; } continuing { four[u] = 1u; u += 5u; } }",
         "switch k { case 1u: { u = 9u; } default: {} } four[u] = 1u;",
+        "let old = v; v = 0u; if v < 4u { four[old] = 1u; }",
+        "var ok = v < 4u; v = k; if ok { four[v] = 1u; }",
+        "var ok = true; if k > 3u { ok = v > 0u; } if ok { four[k] = 1u; }",
+        "var ok = false; for (s = 0; s < 2; s++) { if ok { four[v] = 1u; } ok = v < 4u; v += k; }",
+        "if !all(vec2u(k, v) >= vec2u(4u)) { four[k] = 1u; }",
+        "if all(vec2u(k, v) < vec2u(4u, 16u)) { four[v] = 1u; }",
+        "if u32(t) > 0x7fffffffu { four[t + 0x7fffffff + 2] = 1u; }",
+        "if i32(k) < 4 { four[k] = 1u; }",
+        "if (k & 3u) == (v & 3u) { four[vec3u(vec2u(k & 3u, v), 1u).y] = 1u; }",
+        "four[array(1u, k, 2u)[v & 1u]] = 1u;",
+        "for (s = 3; s < 4; s++) { switch k { case 1u: { s = -9; } default: {} } four[s] = 1u; }",
+        "s = 0x7ffffffe; loop { if k == 1u { if s > 3 { break; } } if s < 4 { four[s] = 1u; } s++; }",
+        "loop { if u > 3u { u = k; } else { u = 9u; continue; } break; } four[u] = 1u;",
+        "if k < arrayLength(&open) { open[k + 1u] = 1u; }",
     ] {
         assert_eq!(clamps("", body), 1, "{body}");
     }
