@@ -61,9 +61,8 @@ impl Shader {
     pub fn from_named_wgsl(name: &str, source: &str) -> Result<Self> {
         let text = source.strip_prefix('\u{feff}').unwrap_or(source);
         let file = Arc::new(SourceFile { name: name.to_owned(), text: text.to_owned() });
-        let shader =
-            front::wgsl::read(text).and_then(Self::new).map_err(|error| error.in_file(&file))?;
-        Ok(Self { source: Some(file), ..shader })
+        let shader = front::wgsl::read(text).and_then(|read| Self::new(read, Some(&file)));
+        shader.map_err(|error| error.in_file(&file))
     }
 
     /// Reads a SPIR-V module for Vulkan, in either byte order.
@@ -80,7 +79,7 @@ impl Shader {
     fn from_specialized_spirv(bytes: &[u8], values: &spirv::Specialization) -> Result<Self> {
         spirv::contain_panics(|| {
             let (read, specializer) = spirv::read(bytes, values)?;
-            Ok(Self { specializer, ..Self::new(read)? })
+            Ok(Self { specializer, ..Self::new(read, None)? })
         })
     }
 
@@ -103,18 +102,18 @@ impl Shader {
     /// wherever it is used.
     pub fn from_module(module: Module) -> Result<Self> {
         front::module::check(&module)?;
-        let shader = Self::new(Read { module, ..Read::default() })?;
+        let shader = Self::new(Read { module, ..Read::default() }, None)?;
         let check = || ir::check_scopes(&shader.module, ir::UnemittedFields::Allowed);
         with_stack(shader.block_depth, check)?;
         Ok(shader)
     }
 
-    fn new(read: Read) -> Result<Self> {
+    fn new(read: Read, source: Option<&Arc<SourceFile>>) -> Result<Self> {
         let block_depth = limits::module::check(&read.module)?;
-        with_stack(block_depth, || Self::validated(read, block_depth))
+        with_stack(block_depth, || Self::validated(read, source.cloned(), block_depth))
     }
 
-    fn validated(read: Read, block_depth: usize) -> Result<Self> {
+    fn validated(read: Read, source: Option<Arc<SourceFile>>, block_depth: usize) -> Result<Self> {
         let Read { mut module, mut parked, split_samplers, input_attachments } = read;
         let portability = match validate(&module) {
             Err(cause) if is_about_an_interface(cause.as_inner()) => {
@@ -124,13 +123,12 @@ impl Shader {
             }
             other => other,
         };
-        let portability = portability
-            .map_err(|cause| Error::from_validation(ErrorKind::InvalidShader, &cause))?;
+        let portability = portability.map_err(|cause| invalid(&cause, source.as_deref()))?;
         front::late_operands::emit_first(&mut module);
         limits::module::break_up_deep_expressions(&mut module);
         Ok(Self {
             module,
-            source: None,
+            source,
             parked,
             split_samplers,
             input_attachments,
@@ -226,6 +224,17 @@ fn validate(module: &Module) -> Result<Portability, Box<WithSpan<ValidationError
     ) {
         Ok(_) => Ok(Portability::Portable),
         Err(_) => with(Capabilities::all()).map(|_| Portability::Unknown),
+    }
+}
+
+fn invalid(cause: &WithSpan<ValidationError>, wgsl: Option<&SourceFile>) -> Error {
+    let error = Error::from_validation(ErrorKind::InvalidShader, cause);
+    match (cause.as_inner(), wgsl) {
+        // naga keeps no span for an entry point.
+        (ValidationError::EntryPoint { name, .. }, Some(file)) if cause.spans().len() == 0 => {
+            error.label(front::wgsl::find_function(&file.text, name), "declared here")
+        }
+        _ => error,
     }
 }
 

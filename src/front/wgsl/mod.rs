@@ -4,6 +4,9 @@ mod expansion;
 mod size;
 mod tokens;
 
+use naga::Span;
+
+use self::tokens::{Token, Tokens};
 use super::Read;
 use crate::{Error, ErrorKind, Result, limits::stack::with_stack};
 
@@ -19,4 +22,13 @@ fn parse(source: &str) -> Result<Read> {
         cause.notes().fold(error, Error::note)
     })?;
     Ok(Read { module, ..Read::default() })
+}
+
+/// Where the declaration of the function `name` names it.
+pub(crate) fn find_function(source: &str, name: &str) -> Span {
+    let mut pairs = Tokens::new(source).zip(Tokens::new(source).skip(1));
+    let found = pairs.find_map(|((_, keyword), (place, named))| {
+        ([keyword, named] == ["fn", name].map(Token::Word)).then_some(place)
+    });
+    found.map_or(Span::UNDEFINED, Span::from)
 }
