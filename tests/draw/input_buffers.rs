@@ -154,3 +154,19 @@ fn atomics_mix_with_whole_values() {
         );
     }
 }
+
+#[test]
+fn workgroup_memory_with_atomics_is_copied_whole() {
+    assert_computes_as_original(
+        "struct Bin { uint counts[2]; vec2 range; };
+        shared Bin bins[2];
+        void main() {
+            bins[zero] = Bin(uint[](3, 4), vec2(5, 6));
+            bins[1] = bins[0];
+            put(atomicAdd(bins[1].counts[zero + 1], 10u));
+            Bin copies[2] = bins;
+            put(copies[0].counts[1]); put(copies[1].counts[1]); put(copies[1].range);
+        }",
+        &[],
+    );
+}

@@ -78,3 +78,16 @@ fn infinities_are_constants() {
         &[],
     );
 }
+
+#[test]
+fn a_constant_index_may_be_past_an_array_that_was_made_short() {
+    let module = compute_shader(
+        "layout(constant_id = 0) const int LIGHTS = 4;
+        layout(binding = 1) uniform Lights { vec4 powers[LIGHTS]; };
+        void main() { put(powers[0].y); if (LIGHTS > 2) put(powers[2].y); }",
+    );
+    let gpu = Gpu::get();
+    let bindings = [Binding::uniform(0, 1, &gpu.buffer(&ramp(16)))];
+    let seen = |lights| floats(results(&gpu, compiled(&module, &[("LIGHTS", lights)]), &bindings));
+    assert_eq!((seen(1.0), seen(3.0)), (vec![1.0], vec![1.0, 9.0]));
+}

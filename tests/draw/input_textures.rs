@@ -186,6 +186,7 @@ fn a_depth_texture_is_compared_and_also_read() {
         "layout(binding = 1) uniform texture2D t; layout(binding = 2) uniform sampler s; layout(binding = 3) uniform samplerShadow c;
         void main() {
             put(textureLod(sampler2DShadow(t, c), vec3(0.6, 0.6, 0.5), 0));
+            put(textureGrad(sampler2DShadow(t, c), vec3(0.3, 0.3, 0.5), vec2(0), vec2(0)));
             put(textureGather(sampler2DShadow(t, c), vec2(0.5), 0.5));
             put(textureLod(sampler2D(t, s), vec2(0.6), 0).x);
             put(textureGather(sampler2D(t, s), vec2(0.5)));

@@ -27,7 +27,7 @@ pub(super) fn mend(binary: &mut Binary) -> Result<()> {
                 && originals.insert(id, owner).is_none()
                 && !are_alike(binary, owner, id)?
             {
-                let (first, second) = (binary.describe(owner), binary.describe(id));
+                let (first, second) = (describe(binary, owner)?, describe(binary, id)?);
                 return Err(unsupported(format!(
                     "binding {binding} of set {set}, which is both {first} and {second},"
                 ))
@@ -45,6 +45,13 @@ pub(super) fn mend(binary: &mut Binary) -> Result<()> {
         })?;
     }
     Ok(())
+}
+
+/// A block without an instance name goes by that of its type.
+fn describe(binary: &Binary, variable: Id) -> Result<String> {
+    let named =
+        if binary.name(variable).is_some() { variable } else { binary.pointee(variable)? };
+    Ok(binary.describe(named))
 }
 
 fn are_alike(binary: &Binary, a: Id, b: Id) -> Result<bool> {

@@ -25,6 +25,7 @@ mod refusal;
 mod resource_arguments;
 pub(crate) mod specialization;
 mod textures;
+mod workgroup_atomics;
 
 use naga::{
     PredeclaredType,
@@ -102,6 +103,7 @@ fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
     interpolation.mend_interpolation(binary, &mut stages)?;
     let (split_samplers, textures) = textures::mend(binary)?;
     let binding_arrays = buffers::mend(binary)?;
+    workgroup_atomics::mend(binary)?;
     atomic_operands::mend(binary)?;
     barriers::mend(binary)?;
     // Last, so that the others may write any arithmetic.

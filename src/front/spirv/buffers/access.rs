@@ -18,6 +18,10 @@ pub(super) fn mend(
     instruction: &Instruction,
     layouts: &HashMap<Id, Rc<Layout>>,
 ) -> Result<Edit> {
+    // It follows the old type, and each of its users is given a new one.
+    if matches!(instruction.parts(), (Op::AccessChain, [root, ..]) if layouts.contains_key(root)) {
+        return Ok(Edit::Remove);
+    }
     if !(matches!(instruction.op, Op::Load | Op::Store | Op::ArrayLength)
         || instruction.is_atomic())
     {

@@ -117,7 +117,10 @@ fn check_sampling(code: &Code, access: &Access, texture: Id) -> Result<()> {
     let name = code.describe(texture);
     let is_gather = matches!(access.op, Op::ImageGather | Op::ImageDrefGather);
     let level = access.get(Mask::BIAS | Mask::LOD | Mask::GRAD);
-    let is_first_level = access.get(Mask::LOD).and_then(|lod| code.constant_value(lod)) == Some(0);
+    // Gradients of zero are how GLSL asks for the first level of an array or a cube.
+    let is_first_level = access.options.iter().any(|(option, values)| {
+        (Mask::LOD | Mask::GRAD).contains(*option) && values.iter().all(|&id| is_zero(code, id))
+    });
     if is_gather && level.is_some() {
         return Err(unsupported(format!("a gather from a chosen level of {name}")));
     }
@@ -131,6 +134,13 @@ fn check_sampling(code: &Code, access: &Access, texture: Id) -> Result<()> {
             .note("fetch or gather its texels instead"));
     }
     Ok(())
+}
+
+fn is_zero(binary: &Binary, value: Id) -> bool {
+    match binary.definition(value).map(Instruction::parts) {
+        Ok((Op::ConstantComposite, parts)) => parts.iter().all(|&part| is_zero(binary, part)),
+        _ => binary.constant_value(value) == Some(0),
+    }
 }
 
 fn sample(code: &mut Code, ty: Id, mut access: Access, image: Image) -> Result<Id> {
