@@ -32,7 +32,8 @@ pub const MAX_ARGUMENTS: usize = 255;
 /// Values that one `switch` tells apart, as in SPIR-V.
 pub const MAX_SWITCH_CASES: usize = 16_383;
 
-/// Members of one struct, as in SPIR-V. Here those of the structs inside it count too.
+/// Members of one struct, as in SPIR-V. Here those of the structs inside it count too, and so
+/// does each column of a matrix.
 pub const MAX_STRUCT_MEMBERS: usize = 16_383;
 
 /// Numbers in one constant or initializer at module scope.

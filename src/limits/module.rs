@@ -63,6 +63,8 @@ fn check_types(module: &Module) -> Result<()> {
                     hold(member.ty);
                 }
             }
+            // In a uniform buffer, naga's SPIR-V writer may make a member of each column.
+            TypeInner::Matrix { columns, .. } => own.members = columns as usize,
             _ => {}
         }
         if own.depth > MAX_TYPE_DEPTH {

@@ -112,6 +112,10 @@ fn what_is_past_a_limit_is_refused() {
         (kernel(&doubled_structs(28), "var one: X28; var other = one;"), "spelt out"),
         (doubled_structs(14), "members in one struct"),
         (members(MAX_STRUCT_MEMBERS + 1), "members in one struct"),
+        (
+            members(MAX_STRUCT_MEMBERS / 4 + 1).replace("u32,", "mat4x2f,").replace("s.m0", "x"),
+            "members in one",
+        ),
         (cases(MAX_SWITCH_CASES + 1), "cases in one `switch`"),
         (arguments(MAX_ARGUMENTS + 1), "arguments to one function"),
         (format!("fn {}() {{}}", "f".repeat(MAX_NAME_BYTES + 1)), "bytes in one name"),

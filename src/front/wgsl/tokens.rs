@@ -36,10 +36,10 @@ impl<'a> Iterator for Tokens<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let (start, rest) = (self.at, &self.source[self.at..]);
+            let rest = self.source[self.at..].trim_ascii_start();
+            let start = self.source.len() - rest.len();
             let (length, token) = match *rest.as_bytes() {
                 [] => return None,
-                [b' ' | b'\n', ..] => (1, None),
                 [b'/', b'/', ..] => (rest.find(LINE_BREAKS).unwrap_or(rest.len()), None),
                 [b'/', b'*', ..] => (comment_length(rest.as_bytes()), None),
                 [b'"', ..] => {
@@ -54,7 +54,7 @@ impl<'a> Iterator for Tokens<'a> {
                     length => (length, Some(Token::Word(&rest[..length]))),
                 },
             };
-            self.at += length;
+            self.at = start + length;
             if let Some(token) = token {
                 return Some((start..self.at, token));
             }
@@ -91,10 +91,13 @@ fn string_length(text: &[u8]) -> usize {
 
 fn word_length(text: &str) -> usize {
     let is_number = text.starts_with(|first: char| first.is_ascii_digit());
-    let ends_word = |next: char| match next {
-        '.' => !is_number,
-        _ if next.is_ascii() => !next.is_ascii_alphanumeric() && next != '_',
-        _ => LINE_BREAKS.contains(&next) || DIRECTION_MARKS.contains(&next),
+    let ends_word = |(at, byte): (usize, u8)| match byte {
+        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => false,
+        b'.' => !is_number,
+        ..0x80 => true,
+        _ => text
+            .get(at..)
+            .is_some_and(|rest| rest.starts_with(LINE_BREAKS) || rest.starts_with(DIRECTION_MARKS)),
     };
-    text.find(ends_word).unwrap_or(text.len())
+    text.bytes().enumerate().position(ends_word).unwrap_or(text.len())
 }
