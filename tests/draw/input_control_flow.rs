@@ -122,3 +122,52 @@ fn a_pointer_outlives_the_loop_that_made_it() {
         %stored = OpLoad %uint %zero_pointer";
     assert_eq!(evaluate(COUNTING, body, &["%stored"]), [9]);
 }
+
+#[test]
+fn a_merge_block_may_be_the_continue_target_of_the_loop_around_it() {
+    let constants = "%one = OpConstant %uint 1 \n %three = OpConstant %uint 3";
+    // for i in 0..3 { for j in 0..3 { if j <= i { sum += 3 } } sum += 1 }, then an `if` before a loop of one block
+    let body = "
+        OpBranch %rows
+        %rows = OpLabel
+        %i = OpPhi %uint %zero %entry %next_i %row_end
+        %total = OpPhi %uint %zero %entry %next_total %row_end
+        %has_row = OpULessThan %bool %i %three
+        OpLoopMerge %done %row_end None
+        OpBranchConditional %has_row %columns %done
+        %columns = OpLabel
+        %j = OpPhi %uint %zero %rows %next_j %column_end
+        %sum = OpPhi %uint %total %rows %next_sum %column_end
+        %has_column = OpULessThan %bool %j %three
+        OpLoopMerge %row_end %column_end None
+        OpBranchConditional %has_column %cell %row_end
+        %cell = OpLabel
+        %counts = OpULessThanEqual %bool %j %i
+        OpSelectionMerge %column_end None
+        OpBranchConditional %counts %add %column_end
+        %add = OpLabel
+        %more = OpIAdd %uint %sum %three
+        OpBranch %column_end
+        %column_end = OpLabel
+        %next_sum = OpPhi %uint %sum %cell %more %add
+        %next_j = OpIAdd %uint %j %one
+        OpBranch %columns
+        %row_end = OpLabel
+        %next_total = OpIAdd %uint %sum %one
+        %next_i = OpIAdd %uint %i %one
+        OpBranch %rows
+        %done = OpLabel
+        %is_zero = OpIEqual %bool %zero %first
+        OpSelectionMerge %spin None
+        OpBranchConditional %is_zero %detour %spin
+        %detour = OpLabel
+        OpBranch %spin
+        %spin = OpLabel
+        %turn = OpPhi %uint %three %done %one %detour %next_turn %spin
+        %next_turn = OpIAdd %uint %turn %one
+        %again = OpULessThan %bool %next_turn %three
+        OpLoopMerge %end %spin None
+        OpBranchConditional %again %spin %end
+        %end = OpLabel";
+    assert_eq!(evaluate(constants, body, &["%total", "%next_turn"]), [21, 3]);
+}

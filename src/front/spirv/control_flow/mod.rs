@@ -3,6 +3,7 @@
 mod dead_blocks;
 mod fall_through;
 mod phis;
+mod shared_merges;
 mod switch_exits;
 
 use naga::Statement;
@@ -20,6 +21,7 @@ pub(super) fn mend(binary: &mut Binary) -> Result<usize> {
         binary.with_function(id, |binary, function| {
             // First, because phis name the edges that the others change.
             phis::mend(binary, function)?;
+            shared_merges::mend(binary, function);
             dead_blocks::mend(binary, function)?;
             switch_exits::mend(binary, function)?;
             fall_through::mend(binary, function)?;
