@@ -77,6 +77,14 @@ pub fn only_entry_point(module: &Module, stage: ShaderStage) -> Result<usize> {
     }
 }
 
+/// What `value` is a member, component, column or element of, if it is an access.
+pub fn access_base(function: &Function, value: Value) -> Option<Value> {
+    match function.expressions[value] {
+        Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => Some(base),
+        _ => None,
+    }
+}
+
 /// The global variable that `pointer` points into, if it is one.
 pub fn root_global(function: &Function, mut pointer: Value) -> Option<Global> {
     loop {

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use naga::{
     AddressSpace, ArraySize, Binding, Expression, GlobalVariable, Handle, MemoryDecorations,
-    Module, ResourceBinding, Scalar, Span, StructMember, Type, TypeInner, VectorSize,
+    Module, ResourceBinding, Scalar, Span, StructMember, Type, TypeInner, UniqueArena, VectorSize,
     proc::Alignment,
 };
 
@@ -151,6 +151,14 @@ pub fn reshape(module: &mut Module, handle: Handle<Type>, inner: TypeInner) {
         ty.name = Some(format!("{}_{}", ty.name.as_deref().unwrap_or("Type"), handle.index()));
     }
     module.types.replace(handle, ty);
+}
+
+/// The type of a variable, or of each of its resources if it is a binding array.
+pub fn resource_type<'a>(types: &'a UniqueArena<Type>, global: &GlobalVariable) -> &'a TypeInner {
+    match types[global.ty].inner {
+        TypeInner::BindingArray { base, .. } => &types[base].inner,
+        ref single => single,
+    }
 }
 
 /// The runtime-sized array at the end of a buffer.

@@ -115,7 +115,7 @@ fn check_location(binding: Option<&Binding>, span: Span) -> Result<()> {
 }
 
 /// How many blocks are inside one another in `body`, itself included.
-pub(crate) fn block_depth(body: &Block) -> Result<usize> {
+fn block_depth(body: &Block) -> Result<usize> {
     let mut deepest = 0;
     let mut waiting = vec![(body, 1)];
     while let Some((block, depth)) = waiting.pop() {
@@ -143,9 +143,7 @@ const DEEPEST_WRITTEN_EXPRESSION: u32 = 24;
 /// Names enough expressions of a valid module that none is written deeply nested. That spares the
 /// writers' stack, and Metal's compiler, which stops at 256 brackets.
 pub(crate) fn break_up_deep_expressions(module: &mut Module) {
-    let ordinary = module.functions.iter_mut().map(|(_, function)| function);
-    let entry_points = module.entry_points.iter_mut().map(|entry_point| &mut entry_point.function);
-    for Function { expressions, named_expressions, .. } in ordinary.chain(entry_points) {
+    for Function { expressions, named_expressions, .. } in ir::functions_mut(module) {
         let mut depths = vec![0; expressions.len()];
         for (value, expression) in expressions.iter() {
             // The base of an access may be a pointer, which cannot be named. Types bound those.

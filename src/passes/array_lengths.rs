@@ -134,10 +134,7 @@ pub(super) fn buffer_size(b: &Builder<'_>, pointer: Value, sizes: &Declared) -> 
 
 /// The step of `pointer`'s access chain that is taken from the variable itself.
 fn first_access(function: &Function, mut pointer: Value) -> Expression {
-    let base_of = |value| match function.expressions[value] {
-        Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => Some(base),
-        _ => None,
-    };
+    let base_of = |value| ir::access_base(function, value);
     while let Some(base) = base_of(pointer).filter(|&base| base_of(base).is_some()) {
         pointer = base;
     }

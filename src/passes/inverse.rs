@@ -16,11 +16,11 @@ pub fn expand_inverse(module: &mut Module) {
     let is_inverse = |expression: &Expression| {
         matches!(expression, Expression::Math { fun: MathFunction::Inverse, .. })
     };
-    let users = ir::functions(module)
-        .filter(|(_, function)| function.expressions.fetch_if(is_inverse).is_some());
-    for id in users.map(|(id, _)| id).collect::<Vec<_>>() {
-        ir::rewrite(module, id, &mut ExpandInverse);
-    }
+    ir::rewrite_where(
+        module,
+        |_, function| function.expressions.fetch_if(is_inverse).is_some(),
+        &mut ExpandInverse,
+    );
 }
 
 struct ExpandInverse;

@@ -58,9 +58,7 @@ pub(super) fn compile<'a, B: Backend>(
     }
     let split_samplers = split_samplers::agree(&mut stages)?;
     let distances = distances::plan(given, &stages, state, target)?;
-    let fragments_drop = distances
-        .as_ref()
-        .is_some_and(|each| each.link.emulates_clipping() || each.link.emulates_culling());
+    let fragments_drop = distances.as_ref().is_some_and(|each| each.link.drops_fragments());
     if let (Stages::Render { .. }, [vertex]) = (given, &stages[..])
         && (fragments_drop || !mask_config(state).keeps_all())
     {

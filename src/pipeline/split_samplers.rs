@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use naga::{GlobalVariable, Module, ResourceBinding, TypeInner};
 
 use super::stage::Stage;
-use crate::{Result, reflection::SplitSampler};
+use crate::{Result, ir::types::resource_type, reflection::SplitSampler};
 
 /// Moves the samplers that still share a texture's binding, and lists all that have moved.
 pub(super) fn agree(stages: &mut [Stage<'_>]) -> Result<Vec<SplitSampler>> {
@@ -39,7 +39,7 @@ pub(super) fn agree(stages: &mut [Stage<'_>]) -> Result<Vec<SplitSampler>> {
             let Module { global_variables, types, .. } = &mut stage.module;
             for (_, global) in global_variables.iter_mut() {
                 if global.binding == Some(split.texture())
-                    && matches!(element(types, global), TypeInner::Sampler { .. })
+                    && matches!(resource_type(types, global), TypeInner::Sampler { .. })
                 {
                     global.binding = Some(split.sampler());
                 }
@@ -56,7 +56,8 @@ fn shared<'a>(
 ) -> impl Iterator<Item = SplitSampler> + 'a {
     textures.global_variables.iter().filter_map(|(_, texture)| {
         let sampler = find(samplers, texture.binding?)?;
-        let kinds = (element(&textures.types, texture), element(&samplers.types, sampler));
+        let kinds =
+            (resource_type(&textures.types, texture), resource_type(&samplers.types, sampler));
         let is_pair = matches!(kinds, (TypeInner::Image { .. }, TypeInner::Sampler { .. }));
         SplitSampler::of(texture.binding?).filter(|_| is_pair)
     })
@@ -68,11 +69,4 @@ fn find(module: &Module, at: ResourceBinding) -> Option<&GlobalVariable> {
         .iter()
         .map(|(_, global)| global)
         .find(|global| global.binding == Some(at))
-}
-
-fn element<'a>(types: &'a naga::UniqueArena<naga::Type>, global: &GlobalVariable) -> &'a TypeInner {
-    match types[global.ty].inner {
-        TypeInner::BindingArray { base, .. } => &types[base].inner,
-        ref single => single,
-    }
 }

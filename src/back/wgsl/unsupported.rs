@@ -59,11 +59,8 @@ fn check_builtins(module: &Module) -> Result<()> {
 
 fn check_textures(module: &Module) -> Result<()> {
     for (handle, variable) in module.global_variables.iter() {
-        let ty = match module.types[variable.ty].inner {
-            TypeInner::BindingArray { base, .. } => base,
-            _ => variable.ty,
-        };
-        let TypeInner::Image { dim, arrayed, class } = module.types[ty].inner else { continue };
+        let ty = ir::types::resource_type(&module.types, variable);
+        let TypeInner::Image { dim, arrayed, class } = *ty else { continue };
         let what = match (dim, class) {
             _ if arrayed && class.is_multisampled() => "an array of multisampled layers",
             (ImageDimension::D1, _) if arrayed => "an array of 1D layers",

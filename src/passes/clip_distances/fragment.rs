@@ -67,7 +67,7 @@ pub fn read_distances(module: &mut Module, config: &FragmentConfig<'_>) -> Resul
         return Ok(report);
     }
 
-    let drops = link.emulates_clipping() || link.emulates_culling();
+    let drops = link.drops_fragments();
     if drops {
         coverage::require_late_depth_test(entry_point, "emulated clipping or culling")?;
     }

@@ -135,6 +135,11 @@ impl Link {
         !self.carriers.cull_flags.is_empty()
     }
 
+    /// Whether the fragment stage clips or culls, and so must exist and may discard.
+    pub fn drops_fragments(&self) -> bool {
+        self.emulates_clipping() || self.emulates_culling()
+    }
+
     /// Checks that none of a stage's `leaves` is where a carrier goes.
     pub(super) fn check_free(&self, leaves: &[Leaf]) -> Result<()> {
         let Carriers { clip, cull_flags, cull } = &self.carriers;

@@ -227,18 +227,12 @@ fn append_to_immediates(
         ));
     };
     module.global_variables[variable].ty = ty;
-    let users: Vec<_> = ir::functions(module)
-        .filter(|(_, function)| {
-            function
-                .expressions
-                .fetch_if(|each| *each == Expression::GlobalVariable(variable))
-                .is_some()
-        })
-        .map(|(id, _)| id)
-        .collect();
-    for id in users {
-        ir::rewrite(module, id, &mut IntoFirstMember(variable));
-    }
+    let is_use = |each: &Expression| *each == Expression::GlobalVariable(variable);
+    ir::rewrite_where(
+        module,
+        |_, function| function.expressions.fetch_if(is_use).is_some(),
+        &mut IntoFirstMember(variable),
+    );
     Ok((variable, first_parameter))
 }
 

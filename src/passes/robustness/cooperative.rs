@@ -7,7 +7,7 @@ use naga::{
 
 use crate::{
     Error, ErrorKind, Result,
-    ir::{Builder, TypeCache, Value, walk},
+    ir::{self, Builder, TypeCache, Value, walk},
 };
 
 /// Where a matrix lies: in `lines` runs of `run` elements, each a stride after the one before.
@@ -70,12 +70,8 @@ pub(super) fn check(module: &Module, function: &Function, types: &mut TypeCache)
         else {
             continue;
         };
-        let array = match function.expressions[data.pointer] {
-            Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => {
-                types.inner(module, function, base)
-            }
-            _ => None,
-        };
+        let array = ir::access_base(function, data.pointer)
+            .and_then(|base| types.inner(module, function, base));
         let shape = Shape::new(&data, columns, rows);
         let problem = match array.and_then(|array| Extent::of(module, array, shape)) {
             None => "this is no element of an array of scalars or vectors",

@@ -197,10 +197,7 @@ impl<'a> ShortBuffers<'a> {
         let mut ty = module.global_variables[global].ty;
         let array = types::runtime_array(module, ty)?;
 
-        let base_of = |&step: &Value| match function.expressions[step] {
-            Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => Some(base),
-            _ => None,
-        };
+        let base_of = |&step: &Value| ir::access_base(function, step);
         let steps: Vec<_> = std::iter::successors(Some(pointer), base_of).collect();
         let mut one_of_many = None;
         for &step in steps.iter().rev().skip(1) {

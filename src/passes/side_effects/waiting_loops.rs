@@ -5,7 +5,7 @@ use naga::{
     StorageAccess, TypeInner,
 };
 
-use crate::ir::{self, Builder, FunctionId, Global, Rules, Value, walk};
+use crate::ir::{self, Builder, FunctionId, Global, Rules, Value, types, walk};
 
 /// Up to this many rounds, a loop gives the values that the neighbours' derivatives expect.
 const ROUNDS: u32 = 256;
@@ -94,11 +94,7 @@ impl Code<'_> {
         };
         let Some(global) = ir::root_global(self.function, from) else { return false };
         let global = &self.module.global_variables[global];
-        let mut ty = &self.module.types[global.ty].inner;
-        if let TypeInner::BindingArray { base, .. } = *ty {
-            ty = &self.module.types[base].inner;
-        }
-        match (global.space, ty) {
+        match (global.space, types::resource_type(&self.module.types, global)) {
             (AddressSpace::Storage { access }, _)
             | (_, &TypeInner::Image { class: ImageClass::Storage { access, .. }, .. }) => {
                 access.intersects(StorageAccess::STORE | StorageAccess::ATOMIC)

@@ -10,6 +10,7 @@ use wgpu_types::{
 
 use crate::{
     Entry, Error, ErrorKind, Result,
+    ir::types::resource_type,
     ir::{self, Global},
     reflection::{Access, Resource, ResourceKind, Role, StageReflection},
     wgpu::{Layout, layout::visibility},
@@ -71,10 +72,7 @@ fn fits(
     resource: &Resource,
     entry: &BindGroupLayoutEntry,
 ) -> bool {
-    let mut ty = &module.types[global.ty].inner;
-    if let TypeInner::BindingArray { base, .. } = *ty {
-        ty = &module.types[base].inner;
-    }
+    let ty = resource_type(&module.types, global);
     let counts_fit = match (resource.count, entry.count) {
         (Some(needed), Some(given)) => needed <= given.get(),
         (needed, given) => needed.is_none() && given.is_none(),

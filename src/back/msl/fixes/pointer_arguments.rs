@@ -1,7 +1,7 @@
 //! naga passes a pointer as a reference, and Metal binds no `float3&` to a struct's
 //! `packed_float3`, nor any reference to a vector's component.
 
-use naga::{Expression, Function, Handle, Module, Statement, Type, TypeInner, VectorSize};
+use naga::{Function, Handle, Module, Statement, Type, TypeInner, VectorSize};
 
 use crate::{
     Result,
@@ -39,9 +39,7 @@ fn is_unbindable(
     types: &mut TypeCache,
     argument: Value,
 ) -> bool {
-    let (Expression::Access { base, .. } | Expression::AccessIndex { base, .. }) =
-        function.expressions[argument]
-    else {
+    let Some(base) = ir::access_base(function, argument) else {
         return false;
     };
     let mut pointee = |pointer| types.inner(module, function, pointer)?.pointer_base_type();

@@ -4,7 +4,7 @@
 use naga::{AddressSpace, Expression, Handle, Module, Statement, Type, TypeInner};
 
 use super::rewrite_where;
-use crate::ir::{Builder, Global, Rules, Value};
+use crate::ir::{self, Builder, Global, Rules, Value};
 
 /// Loads and stores such a buffer member by member.
 ///
@@ -55,8 +55,7 @@ impl Rules for Split {
 /// The struct at `pointer` and its number of members, if it is an element of a binding array.
 fn buffer_at(b: &Builder<'_>, pointer: Value) -> Option<(Handle<Type>, u32)> {
     b.inspect(|module, function| {
-        if let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } =
-            function.expressions[pointer]
+        if let Some(base) = ir::access_base(function, pointer)
             && let Expression::GlobalVariable(global) = function.expressions[base]
             && let TypeInner::BindingArray { base: buffer, .. } =
                 module.types[module.global_variables[global].ty].inner
