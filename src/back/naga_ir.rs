@@ -6,7 +6,7 @@ use naga::{
 };
 
 use super::{Backend, Lengths, PointSize, StorageLayers, Traits, fixes};
-use crate::{Result, reflection::StageReflection};
+use crate::{Result, passes::inverse::expand_inverse, reflection::StageReflection};
 
 pub(crate) struct NagaTarget {
     pub(crate) storage_layers: StorageLayers,
@@ -31,6 +31,9 @@ impl Backend for NagaTarget {
     fn prepare(&self, module: &mut Module) -> Result<()> {
         if self.is_for_vulkan {
             fixes::draw_parameters::declare(module)?;
+        } else {
+            // The module may go to the MSL writer, which refuses `inverse`.
+            expand_inverse(module);
         }
         // On Vulkan, wgpu hands the module to naga's SPIR-V writer.
         fixes::signed_texels::convert(module);

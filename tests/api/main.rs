@@ -15,6 +15,7 @@ mod generated_pipelines;
 mod hand_built_modules;
 mod ir_tools;
 mod limits;
+mod naga_output;
 mod output_refusals;
 mod output_wgsl;
 mod overrides;
