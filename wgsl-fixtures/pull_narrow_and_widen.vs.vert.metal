@@ -41,26 +41,26 @@ vertex vsOutput vs(
     metal::float4 b = {};
     metal::uint4 c = {};
     float d = {};
-    uint _e8 = parameters.vertex_buffer_0_size;
-    if (vertex_index < naga_div(_e8 + 8u, 28u)) {
-        uint _e15 = vertex_index * 7u;
-        uint _e17 = vertex_buffer_0_words.inner[_e15];
-        uint _e22 = vertex_buffer_0_words.inner[_e15 + 1u];
-        uint _e28 = vertex_buffer_0_words.inner[_e15 + 3u];
-        uint _e47 = vertex_buffer_0_words.inner[_e15 + 4u];
-        a = metal::float2(as_type<float>(_e17), as_type<float>(_e22));
-        b = metal::float4(metal::unpack_snorm2x16_to_float(_e28).x, 0.0, 0.0, 1.0);
-        c = metal::uint4((_e28 >> 16u) & 255u, _e28 >> 24u, 0u, 1u);
-        d = metal::unpack_unorm4x8_to_float(_e47).z;
+    uint _e4 = parameters.vertex_buffer_0_size;
+    if (_e4 >= 20u) {
+        uint _e16 = metal::min(vertex_index, naga_div(_e4 - 20u, 28u)) * 7u;
+        uint _e18 = vertex_buffer_0_words.inner[_e16];
+        uint _e23 = vertex_buffer_0_words.inner[_e16 + 1u];
+        uint _e29 = vertex_buffer_0_words.inner[_e16 + 3u];
+        uint _e48 = vertex_buffer_0_words.inner[_e16 + 4u];
+        a = metal::float2(as_type<float>(_e18), as_type<float>(_e23));
+        b = metal::float4(metal::unpack_snorm2x16_to_float(_e29).x, 0.0, 0.0, 1.0);
+        c = metal::uint4((_e29 >> 16u) & 255u, _e29 >> 24u, 0u, 1u);
+        d = metal::unpack_unorm4x8_to_float(_e48).z;
     } else {
         b.w = 1.0;
         c.w = 1u;
     }
-    metal::float2 _e54 = a;
-    metal::float4 _e55 = b;
-    metal::uint4 _e56 = c;
-    float _e57 = d;
-    metal::float4 _e58 = vs_inner(_e54, _e55, _e56, _e57);
-    const auto _tmp = vs_outputs {_e58};
+    metal::float2 _e55 = a;
+    metal::float4 _e56 = b;
+    metal::uint4 _e57 = c;
+    float _e58 = d;
+    metal::float4 _e59 = vs_inner(_e55, _e56, _e57, _e58);
+    const auto _tmp = vs_outputs {_e59};
     return vsOutput { _tmp.position };
 }

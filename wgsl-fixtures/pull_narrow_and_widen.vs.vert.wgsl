@@ -16,24 +16,25 @@ fn vs(@builtin(vertex_index) vertex_index: u32) -> vs_outputs {
     var c: vec4<u32>;
     var d: f32;
 
-    if (vertex_index < ((arrayLength((&vertex_buffer_0_words)) + 2u) / 7u)) {
-        let _e13 = (vertex_index * 7u);
-        let _e15 = vertex_buffer_0_words[_e13];
-        let _e20 = vertex_buffer_0_words[(_e13 + 1u)];
-        let _e26 = vertex_buffer_0_words[(_e13 + 3u)];
-        let _e45 = vertex_buffer_0_words[(_e13 + 4u)];
-        a = vec2<f32>(bitcast<f32>(_e15), bitcast<f32>(_e20));
-        b = vec4<f32>(unpack2x16snorm(_e26).x, 0f, 0f, 1f);
-        c = vec4<u32>(((_e26 >> 16u) & 255u), (_e26 >> 24u), 0u, 1u);
-        d = unpack4x8unorm(_e45).z;
+    let _e2 = arrayLength((&vertex_buffer_0_words));
+    if (_e2 >= 5u) {
+        let _e14 = (min(vertex_index, ((_e2 - 5u) / 7u)) * 7u);
+        let _e16 = vertex_buffer_0_words[_e14];
+        let _e21 = vertex_buffer_0_words[(_e14 + 1u)];
+        let _e27 = vertex_buffer_0_words[(_e14 + 3u)];
+        let _e46 = vertex_buffer_0_words[(_e14 + 4u)];
+        a = vec2<f32>(bitcast<f32>(_e16), bitcast<f32>(_e21));
+        b = vec4<f32>(unpack2x16snorm(_e27).x, 0f, 0f, 1f);
+        c = vec4<u32>(((_e27 >> 16u) & 255u), (_e27 >> 24u), 0u, 1u);
+        d = unpack4x8unorm(_e46).z;
     } else {
         b.w = 1f;
         c.w = 1u;
     }
-    let _e52 = a;
-    let _e53 = b;
-    let _e54 = c;
-    let _e55 = d;
-    let _e56 = vs_inner(_e52, _e53, _e54, _e55);
-    return vs_outputs(_e56);
+    let _e53 = a;
+    let _e54 = b;
+    let _e55 = c;
+    let _e56 = d;
+    let _e57 = vs_inner(_e53, _e54, _e55, _e56);
+    return vs_outputs(_e57);
 }

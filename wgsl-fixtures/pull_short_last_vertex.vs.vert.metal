@@ -31,16 +31,16 @@ vertex vsOutput vs(
 , device type_3 const& vertex_buffer_0_words [[buffer(0)]]
 ) {
     metal::float3 corner = {};
-    uint _e5 = parameters.vertex_buffer_0_size;
-    if (vertex_index < ((_e5 + 20u) >> 5u)) {
-        uint _e12 = vertex_index * 8u;
-        uint _e14 = vertex_buffer_0_words.inner[_e12];
-        uint _e19 = vertex_buffer_0_words.inner[_e12 + 1u];
-        uint _e24 = vertex_buffer_0_words.inner[_e12 + 2u];
-        corner = metal::float3(as_type<float>(_e14), as_type<float>(_e19), as_type<float>(_e24));
+    uint _e4 = parameters.vertex_buffer_0_size;
+    if (_e4 >= 12u) {
+        uint _e13 = metal::min(vertex_index, (_e4 - 12u) >> 5u) * 8u;
+        uint _e15 = vertex_buffer_0_words.inner[_e13];
+        uint _e20 = vertex_buffer_0_words.inner[_e13 + 1u];
+        uint _e25 = vertex_buffer_0_words.inner[_e13 + 2u];
+        corner = metal::float3(as_type<float>(_e15), as_type<float>(_e20), as_type<float>(_e25));
     }
-    metal::float3 _e27 = corner;
-    metal::float4 _e28 = vs_inner(_e27);
-    const auto _tmp = vs_outputs {_e28};
+    metal::float3 _e28 = corner;
+    metal::float4 _e29 = vs_inner(_e28);
+    const auto _tmp = vs_outputs {_e29};
     return vsOutput { _tmp.position };
 }

@@ -13,14 +13,15 @@ fn vs_inner(corner_1: vec3<f32>) -> vec4<f32> {
 fn vs(@builtin(vertex_index) vertex_index: u32) -> vs_outputs {
     var corner: vec3<f32>;
 
-    if (vertex_index < ((arrayLength((&vertex_buffer_0_words)) + 5u) >> 3u)) {
-        let _e10 = (vertex_index * 8u);
-        let _e12 = vertex_buffer_0_words[_e10];
-        let _e17 = vertex_buffer_0_words[(_e10 + 1u)];
-        let _e22 = vertex_buffer_0_words[(_e10 + 2u)];
-        corner = vec3<f32>(bitcast<f32>(_e12), bitcast<f32>(_e17), bitcast<f32>(_e22));
+    let _e2 = arrayLength((&vertex_buffer_0_words));
+    if (_e2 >= 3u) {
+        let _e11 = (min(vertex_index, ((_e2 - 3u) >> 3u)) * 8u);
+        let _e13 = vertex_buffer_0_words[_e11];
+        let _e18 = vertex_buffer_0_words[(_e11 + 1u)];
+        let _e23 = vertex_buffer_0_words[(_e11 + 2u)];
+        corner = vec3<f32>(bitcast<f32>(_e13), bitcast<f32>(_e18), bitcast<f32>(_e23));
     }
-    let _e25 = corner;
-    let _e26 = vs_inner(_e25);
-    return vs_outputs(_e26);
+    let _e26 = corner;
+    let _e27 = vs_inner(_e26);
+    return vs_outputs(_e27);
 }

@@ -26,19 +26,20 @@ fn vs(@builtin(instance_index) instance_index: u32) -> vs_outputs {
     var cell: vec2<i32>;
 
     let _e3 = parameters.vertex_buffer_1_offset;
-    let _e7 = (_e3 >> 2u);
-    if ((max(arrayLength((&vertex_buffer_1_words)), _e7) - _e7) >= 2u) {
+    let _e6 = (_e3 >> 2u);
+    if ((max(arrayLength((&vertex_buffer_1_words)), _e6) - _e6) >= 2u) {
         let _e17 = vertex_buffer_1_words[((_e3 >> 2u) + 1u)];
         normal = vec3<f16>(f16(max((f32((bitcast<i32>((_e17 << 22u)) >> 22u)) / 511f), -1f)), f16(max((f32((bitcast<i32>((_e17 << 12u)) >> 22u)) / 511f), -1f)), f16(max((f32((bitcast<i32>((_e17 << 2u)) >> 22u)) / 511f), -1f)));
     }
     let _e52 = normal;
     let _e57 = parameters.vertex_buffer_3_offset;
-    let _e61 = (_e57 >> 2u);
-    if (instance_index < (((max(arrayLength((&vertex_buffer_3_words)), _e61) - _e61) + 1u) >> 1u)) {
-        let _e75 = vertex_buffer_3_words[((instance_index * 2u) + (_e57 >> 2u))];
-        cell = vec2<i32>((bitcast<i32>((_e75 << 8u)) >> 24u), (bitcast<i32>(_e75) >> 24u));
+    let _e60 = (_e57 >> 2u);
+    let _e62 = (max(arrayLength((&vertex_buffer_3_words)), _e60) - _e60);
+    if (_e62 >= 1u) {
+        let _e76 = vertex_buffer_3_words[((min(instance_index, ((_e62 - 1u) >> 1u)) * 2u) + (_e57 >> 2u))];
+        cell = vec2<i32>((bitcast<i32>((_e76 << 8u)) >> 24u), (bitcast<i32>(_e76) >> 24u));
     }
-    let _e85 = cell;
-    let _e86 = vs_inner(_e52, _e85);
-    return vs_outputs(_e86);
+    let _e86 = cell;
+    let _e87 = vs_inner(_e52, _e86);
+    return vs_outputs(_e87);
 }

@@ -13,7 +13,7 @@ use wgpu::util::DeviceExt;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const VERTICES: u32 = 3 << 20;
-const ROUNDS: usize = 21;
+const ROUNDS: usize = 61;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// A submission has enough draws to last this many seconds, so that its own cost does not count.
@@ -136,9 +136,13 @@ fn vertex_bytes(stride: u64) -> Vec<u8> {
     (0..u64::from(VERTICES) * stride / 4).flat_map(|index| word(index).to_le_bytes()).collect()
 }
 
+fn median(mut rounds: Vec<f64>) -> f64 {
+    *rounds.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
+}
+
 fn main() -> Result<()> {
     let bench = Bench::open()?;
-    println!("{:<18} {:<18} {:>9} {:>10}", "layout", "fetch", "ms", "vs fixed");
+    println!("{:<18} {:<18} {:>9}  vs fixed  vs clamp per word", "layout", "fetch", "ms");
     for layout in variants::layouts() {
         let vertices = bench.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
@@ -152,23 +156,27 @@ fn main() -> Result<()> {
         draws.iter().try_for_each(|draw| bench.time(draw, 1).map(drop))?;
         let count = (SHORTEST_SUBMISSION / bench.time(&draws[0], 1)?).ceil() as u32;
 
-        // The variants take turns, so that all meet the same clock speeds.
+        // The variants take turns and are compared within a turn, at the same clock speed.
         let mut times = vec![Vec::new(); draws.len()];
         for _ in 0..ROUNDS {
             for (draw, times) in draws.iter().zip(&mut times) {
                 times.push(bench.time(draw, count)?);
             }
         }
-        let medians: Vec<_> = times
-            .iter_mut()
-            .map(|times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1)
-            .collect();
-        for ((_, name), median) in Variant::ALL.iter().zip(&medians) {
+        let times_of = |wanted| {
+            let mut all = Variant::ALL.iter().zip(&times);
+            all.find(|((variant, _), _)| *variant == wanted).map(|(_, times)| times)
+        };
+        let fixed = times_of(Variant::FixedFunction).ok_or("no fixed function")?;
+        let baseline = times_of(Variant::ClampPerWord).ok_or("no baseline")?;
+        for ((_, name), own) in Variant::ALL.iter().zip(&times) {
+            let over = |other: &[f64]| median(own.iter().zip(other).map(|(a, b)| a / b).collect());
             println!(
-                "{:<18} {name:<18} {:>9.3} {:>10.3}",
+                "{:<18} {name:<18} {:>9.3} {:>9.3} {:>18.3}",
                 layout.name,
-                median * 1e3,
-                median / medians[0]
+                median(own.clone()) * 1e3,
+                over(fixed),
+                over(baseline)
             );
         }
     }

@@ -97,7 +97,8 @@ impl Variant {
                     "{SHADE} @group(0) @binding(0) var<storage> quads: array<vec4u>;
                      @vertex fn vs(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {{
                          var position: vec3f; var normal: vec3f; var uv: vec2f;
-                         if index < arrayLength(&quads) / {stride} {{ let first = index * {stride}; {decode} }}
+                         let count = arrayLength(&quads) / {stride};
+                         if count > 0 {{ let first = min(index, count - 1) * {stride}; {decode} }}
                          return shade(position, normal, uv);
                      }}"
                 );

@@ -8,7 +8,7 @@ use wgpu::{PrimitiveTopology, VertexAttribute, VertexStepMode};
 use crate::{
     gpu::{Binding, Gpu, Target},
     routes::{Call, ROUTES, Route, Scene, Vertices, stages},
-    vertex_formats::{DEFAULTS, Input, Scalar, decode},
+    vertex_formats::{DEFAULTS, Input, Scalar, decode, start_of},
 };
 
 /// A vertex buffer, of which `slice` is bound.
@@ -182,15 +182,16 @@ impl Fetching {
     }
 
     /// An element is there if the slice, rounded up to a word, has all that is read of it.
+    /// Otherwise the last one that is there stands in.
     fn expected(&self, stream: &Stream, attribute: VertexAttribute, element: u32) -> [f64; 4] {
         let used = stream.layout.attributes.iter().filter(|each| {
             self.inputs.iter().any(|(location, _)| *location == each.shader_location)
         });
         let extent = used.map(|each| each.offset + each.format.size()).max().unwrap();
-        let start = u64::from(element) * stream.layout.array_stride;
-        if start + extent > stream.slice.len().next_multiple_of(4) as u64 {
+        let size = stream.slice.len().next_multiple_of(4) as u64;
+        let Some(start) = start_of(element, stream.layout.array_stride, extent, size) else {
             return DEFAULTS;
-        }
+        };
         let mut bytes = stream.bytes[stream.slice.start..].to_vec();
         bytes.extend([0; 3]);
         decode(attribute.format, &bytes[(start + attribute.offset) as usize..])

@@ -119,7 +119,7 @@ fn a_length_that_is_no_multiple_of_four_keeps_its_last_bytes() {
 }
 
 #[test]
-fn a_vertex_outside_its_slice_has_default_attributes() {
+fn a_vertex_past_its_slice_is_the_last_one_or_has_default_attributes() {
     for slice in [20..64, 20..60, 20..28, 20..20] {
         words_at(slice, 0..5).assert_as_decoded();
     }

@@ -16,7 +16,9 @@ use crate::{
     host::{Bindings, Stage, bytes},
     metal::{Fault, Values},
     seeded::for_all,
-    vertex_formats::{DEFAULTS, EDGE_VALUE_COUNT, FORMATS, Input, decode, edge_values, inputs},
+    vertex_formats::{
+        DEFAULTS, EDGE_VALUE_COUNT, FORMATS, Input, decode, edge_values, inputs, start_of,
+    },
 };
 
 /// Vertex and instance indices whose byte or word address wraps around to a small one, or nearly.
@@ -87,21 +89,19 @@ impl Echo {
         for (outputs, &(vertex, instance)) in drawn.iter().zip(indices) {
             for (buffer, content) in self.buffers.iter().zip(contents) {
                 let is_per_vertex = buffer.step_mode == VertexStepMode::Vertex;
-                let start = u64::from(if is_per_vertex { vertex } else { instance });
-                let start = start * buffer.array_stride;
-                let fits = |attribute: &VertexAttribute| {
-                    start + attribute.offset + attribute.format.size() <= content.len() as u64
-                };
+                let element = if is_per_vertex { vertex } else { instance };
+                let ends = buffer.attributes.iter().map(|each| each.offset + each.format.size());
+                let (extent, size) = (ends.max().unwrap_or(0), content.len() as u64);
+                let start = start_of(element, buffer.array_stride, extent, size);
                 for &VertexAttribute { format, offset, shader_location } in &buffer.attributes {
-                    let expected = match buffer.attributes.iter().all(fits) {
-                        true => decode(format, &content[(start + offset) as usize..]),
-                        false => DEFAULTS,
-                    };
+                    let expected = start.map_or(DEFAULTS, |start| {
+                        decode(format, &content[(start + offset) as usize..])
+                    });
                     let input = self.inputs[shader_location as usize];
                     let seen = outputs.get(&format!("user(loc{shader_location})"));
                     assert!(
                         input.matches(format, expected, seen),
-                        "{format:?} at {start} + {offset} of {} bytes, as {input}: \
+                        "{format:?} at {start:?} + {offset} of {} bytes, as {input}: \
                          {seen:x?} is not {expected:?}",
                         content.len()
                     );
@@ -189,7 +189,7 @@ fn a_size_that_is_no_multiple_of_4_keeps_its_last_bytes() {
     let bindings = Bindings::vertex_buffers([bytes([1_u16, 0, 2])]);
     let drawn = Stage::vertex(echo.pipeline()).draw(&bindings, first_vertices(3)).unwrap();
     let seen: Vec<[u32; 4]> = drawn.iter().map(|outputs| outputs.get("user(loc0)")).collect();
-    assert_eq!(seen, [[1, 0, 0, 1], [2, 0, 0, 1], [0, 0, 0, 1]]);
+    assert_eq!(seen, [[1, 0, 0, 1], [2, 0, 0, 1], [2, 0, 0, 1]]);
 }
 
 #[test]

@@ -189,3 +189,11 @@ impl Input {
         })
     }
 }
+
+/// Where `element` is read from, in a buffer of `size` bytes: its own place, or that of the last
+/// element whose first `extent` bytes are there. `None` if there is no such element.
+pub fn start_of(element: u32, stride: u64, extent: u64, size: u64) -> Option<u64> {
+    let starts = (0..=u64::from(element)).map(|each| each * stride);
+    let distinct = if stride == 0 { 1 } else { usize::MAX };
+    starts.take(distinct).take_while(|start| start + extent <= size).last()
+}

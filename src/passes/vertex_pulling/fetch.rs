@@ -11,7 +11,7 @@ use super::{
 use crate::{
     ir::{Builder, Global, Value},
     passes::{
-        entry_point_io::{LeafType, Wrapper},
+        entry_point_io::{Leaf, LeafType, Wrapper},
         parameters::Parameter,
     },
 };
@@ -36,36 +36,9 @@ pub(super) fn fetch(
     };
 
     let values = match config.bounds {
-        Bounds::Unchecked => source.read(b),
+        Bounds::Unchecked => source.read(b, source.element),
         Bounds::Checked => {
-            let inputs = buffer.attributes.iter().map(|attribute| &attribute.input);
-            let variables: Vec<_> = inputs
-                .clone()
-                .map(|input| {
-                    b.local(input.name.clone(), b.with_module(|module| input.ty.intern(module)))
-                })
-                .collect();
-            b.if_else(
-                source.is_in_bounds(
-                    b,
-                    parameter(Parameter::VertexBufferSize { buffer: buffer.index }),
-                ),
-                || {
-                    variables
-                        .iter()
-                        .zip(source.read(b))
-                        .for_each(|(&variable, value)| b.store(variable, value))
-                },
-                || {
-                    // The variables start as zero.
-                    for (&variable, input) in
-                        variables.iter().zip(inputs).filter(|(_, input)| input.ty.components() == 4)
-                    {
-                        b.store(b.field(variable, 3), padding(b, input.ty.scalar, 3));
-                    }
-                },
-            );
-            variables.into_iter().map(|variable| b.load(variable)).collect()
+            source.read_checked(b, parameter(Parameter::VertexBufferSize { buffer: buffer.index }))
         }
     };
     for (attribute, value) in buffer.attributes.iter().zip(values) {
@@ -83,25 +56,44 @@ struct Source<'a> {
 }
 
 impl Source<'_> {
-    /// Whether the buffer holds every used attribute of the element. The last element needs no
-    /// full stride behind it.
-    fn is_in_bounds(&self, b: &Builder<'_>, byte_size: Option<Value>) -> Value {
+    /// Like [`read`](Self::read), from the nearest element whose used attributes are all there.
+    ///
+    /// All invocations take the branch alike, which costs less than one that depends on the index.
+    fn read_checked(&self, b: &Builder<'_>, byte_size: Option<Value>) -> Vec<Value> {
         let (mut size, unit) =
             byte_size.map_or_else(|| (b.array_length(self.words), 4), |size| (size, 1));
         if let Some(offset) = self.offset {
             let offset = b.divide_by_constant(offset, unit);
             size = b.subtract(b.max(size, offset), offset);
         }
-        let (stride, extent) = (self.buffer.stride / unit, self.buffer.extent.div_ceil(unit));
-        let Some(element) = self.element else { return b.greater_equal(size, extent) };
-        // Comparing counts, not addresses, leaves no product that could overflow.
-        let padded = if extent == stride { size } else { b.add(size, stride - extent) };
-        b.less(element, b.divide_by_constant(padded, stride))
+        // The last element needs no full stride behind it.
+        let extent = b.value(self.buffer.extent.div_ceil(unit));
+        let last = || b.divide_by_constant(b.subtract(size, extent), self.buffer.stride / unit);
+
+        let inputs = self.buffer.attributes.iter().map(|attribute| &attribute.input);
+        let declare = |input: &Leaf| {
+            b.local(input.name.clone(), b.with_module(|module| input.ty.intern(module)))
+        };
+        let variables: Vec<_> = inputs.clone().map(declare).collect();
+        let load = || {
+            let values = self.read(b, self.element.map(|element| b.min(element, last())));
+            variables.iter().zip(values).for_each(|(&variable, value)| b.store(variable, value));
+        };
+        // The variables start as zero.
+        let pad = || {
+            for (&variable, input) in variables.iter().zip(inputs) {
+                if input.ty.components() == 4 {
+                    b.store(b.field(variable, 3), padding(b, input.ty.scalar, 3));
+                }
+            }
+        };
+        b.if_else(b.greater_equal(size, extent), load, pad);
+        variables.into_iter().map(|variable| b.load(variable)).collect()
     }
 
-    /// The value of each used attribute.
-    fn read(&self, b: &Builder<'_>) -> Vec<Value> {
-        let element = self.element.map(|element| match self.buffer.stride / 4 {
+    /// The value of each used attribute of `element`.
+    fn read(&self, b: &Builder<'_>, element: Option<Value>) -> Vec<Value> {
+        let element = element.map(|element| match self.buffer.stride / 4 {
             1 => element,
             words => b.multiply(element, words),
         });

@@ -35,7 +35,8 @@ pub struct Config<'a> {
 /// Whether pulling checks that a vertex is inside its buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Bounds {
-    /// Once per buffer. Outside it, every attribute of that buffer is (0, 0, 0, 1).
+    /// Once per buffer: an index past the end reads the last vertex. From a buffer that is too
+    /// short for even one, every attribute is (0, 0, 0, 1).
     #[default]
     Checked,
     /// Not at all.
@@ -70,8 +71,10 @@ pub struct Report {
 /// @group(1) @binding(0) var<storage> vertex_buffer_0_words: array<u32>;
 /// @vertex fn vs(@builtin(vertex_index) vertex_index: u32) -> ... {
 ///     var tint: vec2f;
-///     if vertex_index < (arrayLength(&vertex_buffer_0_words) + 1u) / 3u {
-///         let bytes = unpack4x8unorm(vertex_buffer_0_words[vertex_index * 3u + 1u]);
+///     let length = arrayLength(&vertex_buffer_0_words);
+///     if length >= 2u {
+///         let vertex = min(vertex_index, (length - 2u) / 3u);
+///         let bytes = unpack4x8unorm(vertex_buffer_0_words[vertex * 3u + 1u]);
 ///         tint = vec2f(bytes.x, bytes.y);
 ///     }
 ///     return vs_inner(tint);
