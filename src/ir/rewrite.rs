@@ -1,7 +1,7 @@
 //! Rebuilding a function, which is the only way to put new code in the middle of one: an
 //! expression must come after its operands, and naga's arenas only grow at the end.
 
-use naga::{Block, Expression, Function, Handle, LocalVariable, Module, Span, Statement};
+use naga::{Arena, Block, Expression, Function, Handle, LocalVariable, Module, Statement};
 
 use super::{
     Builder, FunctionId, Value,
@@ -60,7 +60,7 @@ pub trait Rules {
 /// Rebuilds one function of `module` by `rules`, keeping its names, spans and variables.
 pub fn rewrite(module: &mut Module, id: FunctionId, rules: &mut impl Rules) {
     let mut function = std::mem::take(id.get_mut(module));
-    // The emptied function keeps its signature, and the memory of its tables.
+    // The emptied function keeps its signature.
     let code = Code::take(&mut function);
     let b = Builder::new(module, function);
     code.copy(&b, rules);
@@ -88,8 +88,8 @@ pub fn copy_body(b: &Builder<'_>, mut function: Function, rules: &mut impl Rules
 
 /// All of a function but its signature.
 struct Code {
-    locals: Vec<(Handle<LocalVariable>, LocalVariable, Span)>,
-    expressions: Vec<(Value, Expression, Span)>,
+    locals: Arena<LocalVariable>,
+    expressions: Arena<Expression>,
     names: Vec<(Value, String)>,
     body: Block,
 }
@@ -98,16 +98,16 @@ impl Code {
     fn take(function: &mut Function) -> Self {
         let room = Block::with_capacity(function.body.len());
         Self {
-            locals: function.local_variables.drain().collect(),
-            expressions: function.expressions.drain().collect(),
+            locals: function.local_variables.take(),
+            expressions: function.expressions.take(),
             names: function.named_expressions.drain(..).collect(),
             body: std::mem::replace(&mut function.body, room),
         }
     }
 
-    fn copy(self, b: &Builder<'_>, rules: &mut impl Rules) {
+    fn copy(mut self, b: &Builder<'_>, rules: &mut impl Rules) {
         let mut initializers = Vec::new();
-        let locals = self.locals.into_iter().map(|(_, mut variable, span)| {
+        let locals = self.locals.drain().map(|(_, mut variable, span)| {
             b.set_span(span);
             let initializer = variable.init.take();
             let local = b.declare_local(variable);
@@ -122,9 +122,9 @@ impl Code {
             copies: vec![None; self.expressions.len()],
         };
 
-        for (original, expression, _) in &self.expressions {
+        for (original, expression) in self.expressions.iter() {
             if expression.needs_pre_emit() {
-                copier.evaluate(*original);
+                copier.evaluate(original);
             }
         }
         for (local, value) in initializers {
@@ -143,7 +143,7 @@ struct Copier<'a, 'm, R> {
     b: &'a Builder<'m>,
     rules: &'a mut R,
     locals: Vec<Handle<LocalVariable>>,
-    originals: &'a [(Value, Expression, Span)],
+    originals: &'a Arena<Expression>,
     /// What each original expression became, once it has been evaluated.
     copies: Vec<Option<Value>>,
 }
@@ -192,28 +192,28 @@ impl<R: Rules> Copier<'_, '_, R> {
     }
 
     fn copy(&mut self, original: Value) -> Value {
-        let (_, mut expression, span) = self.originals[original.index()].clone();
+        let mut expression = self.originals[original].clone();
         walk::expression(&mut expression, |reference| match reference {
             Reference::Operand(value) => *value = self.operand(*value),
             Reference::Local(local) => *local = self.locals[local.index()],
             _ => {}
         });
-        self.b.set_span(span);
+        self.b.set_span(self.originals.get_span(original));
         self.rules.expression(self.b, original, expression)
     }
 
     /// An initializer must stay a constant expression, so the rules do not see it.
     fn initializer(&mut self, original: Value) -> Value {
-        if !needs_emit(&self.originals[original.index()].1) {
+        if !needs_emit(&self.originals[original]) {
             return self.operand(original);
         }
-        let (_, mut expression, span) = self.originals[original.index()].clone();
+        let mut expression = self.originals[original].clone();
         walk::expression(&mut expression, |reference| {
             if let Reference::Operand(value) = reference {
                 *value = self.initializer(*value);
             }
         });
-        self.b.set_span(span);
+        self.b.set_span(self.originals.get_span(original));
         self.b.append_unemitted(expression)
     }
 }
