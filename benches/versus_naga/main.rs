@@ -32,12 +32,15 @@ enum Target {
     PulledMsl,
     /// Only on our side, to tell what the bounds checks cost.
     UncheckedMsl,
+    /// On our side only what naga itself must do, with no pass and no bounds check.
+    Floor,
 }
 
 /// One shader, parsed by both sides.
 struct Subject {
     ours: Shader,
     stock: Stock,
+    unchecked: Stock,
 }
 
 impl Subject {
@@ -45,6 +48,7 @@ impl Subject {
         Ok(Self {
             ours: Shader::from_wgsl(source)?,
             stock: Stock::new(source, BoundsCheckPolicy::Restrict)?,
+            unchecked: Stock::new(source, BoundsCheckPolicy::Unchecked)?,
         })
     }
 
@@ -65,6 +69,10 @@ impl Subject {
                     || Ok(ours().to_spirv(&SpirvTarget::default())?),
                     || self.stock.spirv(index),
                 )?,
+                Target::Floor => {
+                    let module = entry.extract();
+                    race(|| self.unchecked.msl_from_a_copy(&module), || self.stock.msl(index, &[]))?
+                }
                 _ => race(
                     || Ok(ours().to_msl(&MslTarget::default())?),
                     || self.stock.msl(index, &buffers),
@@ -122,9 +130,9 @@ fn interleaved_layout(entry: Entry<'_>) -> Result<VertexBuffer> {
 }
 
 /// The calls of `min` and `clamp` that bounds checks add to the MSL, ours and naga's.
-fn count_clamps(subject: &Subject, source: &str) -> Result<[usize; 2]> {
+fn count_clamps(subject: &Subject) -> Result<[usize; 2]> {
     let count = |msl: &str| msl.matches("min(").count() + msl.matches("clamp(").count();
-    let unchecked = Stock::new(source, BoundsCheckPolicy::Unchecked)?;
+
     let mut added = [0; 2];
     for (index, entry) in subject.ours.entries().enumerate() {
         let ours = |robustness| {
@@ -132,7 +140,8 @@ fn count_clamps(subject: &Subject, source: &str) -> Result<[usize; 2]> {
         };
         added[0] +=
             count(&ours(Robustness::On)?.stage.code) - count(&ours(Robustness::Off)?.stage.code);
-        added[1] += count(&subject.stock.msl(index, &[])?) - count(&unchecked.msl(index, &[])?);
+        added[1] +=
+            count(&subject.stock.msl(index, &[])?) - count(&subject.unchecked.msl(index, &[])?);
     }
     Ok(added)
 }
@@ -184,7 +193,7 @@ fn main() -> Result<()> {
         "{:<32} {:<12} {:>9} {:>9} {:>6}",
         "shader", "target", "ours, µs", "naga, µs", "ratio"
     );
-    let (mut by_default, mut unchecked) = (Vec::new(), Vec::new());
+    let (mut by_default, mut unchecked, mut floor) = (Vec::new(), Vec::new(), Vec::new());
     let mut clamps = [0; 2];
     for (name, source) in &shaders {
         let subject = Subject::new(source)?;
@@ -198,11 +207,13 @@ fn main() -> Result<()> {
             by_default.extend((target == Target::Msl).then_some(times));
         }
         unchecked.push(sum(&subject.time(Target::UncheckedMsl, usize::MAX)?));
-        let added = count_clamps(&subject, source)?;
+        floor.push(sum(&subject.time(Target::Floor, usize::MAX)?));
+        let added = count_clamps(&subject)?;
         clamps = [clamps[0] + added[0], clamps[1] + added[1]];
     }
     print_scaling()?;
     println!("clamps added to the MSL: {} (naga: {})", clamps[0], clamps[1]);
+    println!("MSL, naga alone on a copy, with no pass: {:.2}", geomean(floor.into_iter()));
     println!(
         "MSL, mean over the shaders with our robustness off: {:.2}",
         geomean(unchecked.into_iter())

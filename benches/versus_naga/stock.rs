@@ -98,6 +98,14 @@ impl Stock {
         Ok(code)
     }
 
+    /// The least that any pass on the IR needs of naga: a copy of `module` to change, the analysis
+    /// that the writer takes, and the writer.
+    pub fn msl_from_a_copy(&self, module: &Module) -> Result<String> {
+        let copy = module.clone();
+        let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&copy)?;
+        Ok(msl::write_string(&copy, &info, &self.msl, &Default::default())?.0)
+    }
+
     pub fn spirv(&self, index: usize) -> Result<Vec<u32>> {
         let naga::EntryPoint { name, stage, .. } = &self.module.entry_points[index];
         let (module, info) = process_overrides(
