@@ -57,6 +57,7 @@ pub(super) fn compile<'a, B: Backend>(
         varyings::connect(vertex, fragment)?;
     }
     let split_samplers = split_samplers::agree(&mut stages)?;
+    let state = &*split_samplers::share_counts(state, &split_samplers);
     let distances = distances::plan(given, &stages, state, target)?;
     let fragments_drop = distances.as_ref().is_some_and(|each| each.link.drops_fragments());
     if let (Stages::Render { .. }, [vertex]) = (given, &stages[..])

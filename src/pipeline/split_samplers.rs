@@ -3,11 +3,11 @@
 //! A compiler strips what a stage does not use. So one stage may know a binding as a texture and a
 //! sampler, and have moved the sampler, while the other only knows the sampler.
 
-use std::collections::BTreeSet;
+use std::{borrow::Cow, collections::BTreeSet};
 
 use naga::{GlobalVariable, Module, ResourceBinding, TypeInner};
 
-use super::stage::Stage;
+use super::{State, stage::Stage};
 use crate::{Result, ir::types::resource_type, reflection::SplitSampler};
 
 /// Moves the samplers that still share a texture's binding, and lists all that have moved.
@@ -47,6 +47,17 @@ pub(super) fn agree(stages: &mut [Stage<'_>]) -> Result<Vec<SplitSampler>> {
         }
     }
     Ok(splits.into_iter().collect())
+}
+
+/// `state`, in which the count of an array of combined samplers holds for both of its halves.
+pub(super) fn share_counts<'a>(state: &'a State, splits: &[SplitSampler]) -> Cow<'a, State> {
+    let mut state = Cow::Borrowed(state);
+    for split in splits {
+        if let Some(&count) = state.binding_array_counts.get(&split.texture()) {
+            state.to_mut().binding_array_counts.entry(split.sampler()).or_insert(count);
+        }
+    }
+    state
 }
 
 /// The bindings that are a texture in one module and a sampler in the other.

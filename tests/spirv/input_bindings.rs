@@ -132,3 +132,21 @@ fn a_buffer_has_its_own_access_in_either_spelling() {
         assert_eq!(kinds, [(0, access[0], None), (1, access[1], None)]);
     }
 }
+
+#[test]
+fn the_count_of_an_unsized_array_holds_for_both_halves() {
+    use ResourceKind::{Sampler, Texture};
+    let source = "#extension GL_EXT_nonuniform_qualifier : require
+        layout(binding = 1) uniform sampler2D maps[];
+        layout(location = 0) flat in int which; layout(location = 0) out vec4 c;
+        void main() { c = texture(maps[nonuniformEXT(which)], vec2(0)); }";
+    let shader = shader("frag", source);
+    let stage = SingleStage::new(shader.entry("main").unwrap())
+        .binding_array_count(split(0, 1).texture(), 64.try_into().unwrap());
+    let compiled = stage.to_spirv(&Default::default()).unwrap();
+    crate::spirv::validate(&compiled.stage.code);
+    assert_eq!(
+        resources(&compiled.reflection, 0),
+        [(1, Texture, Some(64)), (501, Sampler, Some(64))]
+    );
+}

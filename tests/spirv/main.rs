@@ -21,5 +21,6 @@ mod output_builtins;
 mod output_capabilities;
 mod output_code;
 mod output_layouts;
+mod output_non_uniform;
 mod output_requirements;
 mod output_support;

@@ -1,5 +1,6 @@
 //! Faults of naga's writers that are avoided in the IR, and for more than one target.
 
+mod chosen_indices;
 pub(super) mod cooperative_types;
 pub(super) mod draw_parameters;
 pub(super) mod fall_through;
@@ -17,6 +18,7 @@ use crate::Result;
 
 /// Rewrites what naga's SPIR-V writer gets wrong, as far as every other writer takes the result.
 pub(super) fn for_spirv_writer(module: &mut Module) -> Result<()> {
+    chosen_indices::make_non_uniform(module);
     cooperative_types::declare(module);
     fall_through::lower_after_shared_cases(module);
     frexp::use_32_bit_exponents(module);

@@ -102,6 +102,7 @@ impl Backend for SpirvTarget {
         fixes::draw_parameters::declare(&mut words, stage);
         fixes::formatless_reads::declare(&mut words, &module);
         fixes::descriptor_indexing::declare(&mut words, &module, info, stage);
+        fixes::non_uniform::decorate(&mut words)?;
         fixes::narrow_interfaces::declare(&mut words);
         fixes::device_scope::declare(&mut words, &module);
         stage.vulkan = Some(requirements::of(&words, &module, info, version));

@@ -11,4 +11,5 @@ pub(super) mod explicit_layout;
 pub(super) mod formatless_reads;
 pub(super) mod image_queries;
 pub(super) mod narrow_interfaces;
+pub(super) mod non_uniform;
 pub(super) mod sample_mask;
