@@ -5,13 +5,22 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, PointSize, StorageLayers, Traits, fixes};
+use super::{Backend, Lengths, PointSize, StorageLayers, Traits, fixes, msl};
 use crate::{Result, passes::inverse::expand_inverse, reflection::StageReflection};
 
 pub(crate) struct NagaTarget {
     pub(crate) storage_layers: StorageLayers,
-    /// Whether the module is sure to go to naga's SPIR-V writer.
-    pub(crate) is_for_vulkan: bool,
+    pub(crate) writer: NextWriter,
+}
+
+/// Which of naga's writers the module goes to.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum NextWriter {
+    Spirv,
+    /// The MSL writer, or one that is not known.
+    PossiblyMsl,
+    /// The HLSL, GLSL or WGSL writer.
+    Other,
 }
 
 impl Backend for NagaTarget {
@@ -29,18 +38,26 @@ impl Backend for NagaTarget {
     }
 
     fn prepare(&self, module: &mut Module) -> Result<()> {
-        if self.is_for_vulkan {
-            fixes::draw_parameters::declare(module)?;
-        } else {
-            // The module may go to the MSL writer, which refuses `inverse`.
-            expand_inverse(module);
+        match self.writer {
+            NextWriter::Spirv => fixes::draw_parameters::declare(module)?,
+            NextWriter::PossiblyMsl => msl::fixes::rewrite_code(module)?,
+            NextWriter::Other => expand_inverse(module),
         }
         // On Vulkan, wgpu hands the module to naga's SPIR-V writer.
         fixes::signed_texels::convert(module);
         fixes::for_spirv_writer(module)
     }
 
-    fn write(&self, module: Module, _: &ModuleInfo, _: &mut StageReflection) -> Result<Module> {
+    fn write(
+        &self,
+        mut module: Module,
+        info: &ModuleInfo,
+        stage: &mut StageReflection,
+    ) -> Result<Module> {
+        if self.writer == NextWriter::PossiblyMsl {
+            msl::fixes::settle_names(&mut module, info);
+            stage.entry_point.clone_from(&module.entry_points[0].name);
+        }
         Ok(module)
     }
 }

@@ -20,7 +20,11 @@ pub use state::{
 
 use crate::{
     Entry, MslTarget, Reflection, Result, SpirvTarget, VertexBuffer,
-    back::{Backend, naga_ir::NagaTarget, wgsl::WgslTarget},
+    back::{
+        Backend,
+        naga_ir::{NagaTarget, NextWriter},
+        wgsl::WgslTarget,
+    },
     limits::stack::with_stack,
     passes::Multisampling,
     passes::robustness::StorageLayers,
@@ -198,7 +202,7 @@ impl<'a, K: Kind> Pipeline<'a, K> {
     pub fn to_naga(&self) -> Result<K::Output<Module>> {
         self.compile(&NagaTarget {
             storage_layers: StorageLayers::LeftToWgpu,
-            is_for_vulkan: false,
+            writer: NextWriter::PossiblyMsl,
         })
     }
 

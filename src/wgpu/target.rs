@@ -13,7 +13,10 @@ use super::{
 use crate::{
     CompiledStage, MslTarget, Pipeline, Reflection, Result, SpirvTarget, VertexBuffer,
     VertexOffsets,
-    back::{Backend, naga_ir::NagaTarget},
+    back::{
+        Backend,
+        naga_ir::{NagaTarget, NextWriter},
+    },
     kind::Kind,
     passes::robustness::StorageLayers,
     reflection::StageReflection,
@@ -94,8 +97,12 @@ impl Target {
             Api::Vulkan => StorageLayers::LeftToWgpu,
             _ => StorageLayers::Guarded,
         };
-        let is_for_vulkan = self.backend == Api::Vulkan;
-        self.fit(pipeline, Route::Naga, |_| Ok(NagaTarget { storage_layers, is_for_vulkan }))
+        let writer = match self.backend {
+            Api::Vulkan => NextWriter::Spirv,
+            Api::Metal => NextWriter::PossiblyMsl,
+            Api::Dx12 | Api::Gl | Api::BrowserWebGpu | Api::Noop => NextWriter::Other,
+        };
+        self.fit(pipeline, Route::Naga, |_| Ok(NagaTarget { storage_layers, writer }))
     }
 
     /// Compiles for passthrough on Vulkan.

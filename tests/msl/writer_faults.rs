@@ -61,6 +61,19 @@ fn assert_stock_fails(module: &Module, fault: &str) {
     assert!(verdict.as_ref().is_err_and(|why| why.contains(fault)), "stock naga: {verdict:?}");
 }
 
+/// Stock naga fails on `module`, but not on what wgpu is given in its place.
+#[track_caller]
+fn assert_mended_in_ir(module: &Module, fault: &str) {
+    assert_stock_fails(module, fault);
+    metal::check(&stock(&for_wgpu(module)).unwrap()).unwrap();
+}
+
+/// What wgpu is given to write by itself.
+fn for_wgpu(module: &Module) -> Module {
+    let shader = Shader::from_module(module.clone()).unwrap();
+    SingleStage::new(shader.entries().next().unwrap()).to_naga().unwrap().stage.code
+}
+
 fn ours(module: Module) -> Stage {
     let shader = Shader::from_module(module).unwrap();
     let stage = SingleStage::new(shader.entries().next().unwrap()).inspect(&validate_after);
@@ -72,7 +85,7 @@ fn ours(module: Module) -> Stage {
 #[track_caller]
 fn mended(wgsl: &str, fault: &str, io: [u32; 4]) -> Vec<u32> {
     let module = parse(wgsl);
-    assert_stock_fails(&module, fault);
+    assert_mended_in_ir(&module, fault);
     ours(module).dispatch(&Bindings::default().words(0, io), 1).unwrap().words(0)
 }
 
@@ -176,9 +189,13 @@ fn read_by_both(module: Module) -> [u32; 2] {
     let buffers = [(0, bytes([0_u32; 4])), (1, bytes(0..16_u32))];
     let resources = Resources { buffers: buffers.clone().into(), ..Resources::default() };
     let bindings = Bindings { buffers: buffers.into(), ..Bindings::default() };
-    let stock =
-        Program::compile(&stock(&module).unwrap()).run(&resources, &[vec![Values::default()]]);
-    [stock, ours(module).dispatch(&bindings, 1)].map(|done| done.unwrap().words(0)[0])
+    let run = |module: &Module| {
+        Program::compile(&stock(module).unwrap()).run(&resources, &[vec![Values::default()]])
+    };
+    let all = [run(&module), run(&for_wgpu(&module)), ours(module).dispatch(&bindings, 1)];
+    let [stock, through_wgpu, ours] = all.map(|done| done.unwrap().words(0)[0]);
+    assert_eq!(through_wgpu, ours);
+    [stock, ours]
 }
 
 #[test]
@@ -261,7 +278,7 @@ fn a_function_that_ends_in_discard() {
              return shade(at.x);
          }",
     );
-    assert_stock_fails(&module, "does not return a value");
+    assert_mended_in_ir(&module, "does not return a value");
     let lanes = [0.5_f32, 1.5].map(|x| Values::default().with("position", [x; 4]));
     let lanes = ours(module).run(&Bindings::default(), &[lanes.into()]).unwrap().lanes;
     assert_eq!((lanes[0].discarded, lanes[1].outputs.get("color(0)")), (true, 1.5_f32));
@@ -275,7 +292,7 @@ fn a_whole_buffer_of_a_binding_array() {
          @group(0) @binding(1) var<storage, read_write> pairs: binding_array<Pair, 2>;
          {MAIN} {{ pairs[0] = pairs[io[0]]; io[1] = pairs[0].a; io[2] = pairs[0].b; }}"
     ));
-    assert_stock_fails(&module, "no viable conversion");
+    assert_mended_in_ir(&module, "no viable conversion");
     let mut bindings = Bindings::default().words(0, [1, 0, 0, 0]);
     bindings.buffer_arrays.insert(1, vec![bytes([0_u32; 2]), bytes([7_u32, 8])]);
     assert_eq!(ours(module).dispatch(&bindings, 1).unwrap().words(0), [1, 7, 8, 0]);
@@ -294,7 +311,7 @@ fn a_storage_texture_from_a_binding_array_that_has_a_name() {
          @group(0) @binding(1) var all: binding_array<texture_storage_2d<r32uint, write>, 2>;
          {MAIN} {{ let one = all[io[0]]; textureStore(one, vec2u(), vec4u()); }}"
     ));
-    assert_stock_fails(&module, "panics");
+    assert_mended_in_ir(&module, "panics");
     let finished = ours(module).dispatch(&with_textures([1, 0, 0, 0]), 1).unwrap();
     assert_eq!(finished.lanes[0].texels[0].texture, FIRST_ELEMENT + 1);
 }
@@ -306,7 +323,7 @@ fn a_texture_atomic_at_a_sum() {
          @group(0) @binding(1) var t: texture_storage_2d<r32uint, atomic>;
          {MAIN} {{ textureAtomicMax(t, vec2(io[0], io[1]) + vec2(1u), 1u); }}"
     );
-    assert_stock_fails(&parse(&wgsl), "contextually convertible");
+    assert_mended_in_ir(&parse(&wgsl), "contextually convertible");
     let kernel = Stage::kernel(&wgsl, Robustness::Off);
     let finished = kernel.dispatch(&with_textures([1, 2, 0, 0]), 1).unwrap();
     assert_eq!(finished.lanes[0].texels[0].coordinates, [2, 3, 0]);

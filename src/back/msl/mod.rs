@@ -1,6 +1,6 @@
 //! The Metal Shading Language.
 
-mod fixes;
+pub(super) mod fixes;
 mod slots;
 mod support;
 
@@ -11,9 +11,7 @@ use naga::{Binding, BuiltIn, Module, ShaderStage, back::msl, valid::ModuleInfo};
 pub use slots::{MslSlots, VertexBufferSizes};
 
 use super::{Backend, Lengths, PointSize, StorageLayers, Traits, WriterChecks};
-use crate::{
-    Error, ErrorKind, Result, passes::inverse::expand_inverse, reflection::StageReflection,
-};
+use crate::{Error, ErrorKind, Result, reflection::StageReflection};
 
 /// How to write MSL.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -51,7 +49,6 @@ impl Backend for MslTarget {
     }
 
     fn prepare(&self, module: &mut Module) -> Result<()> {
-        expand_inverse(module);
         fixes::before_validation(module)
     }
 

@@ -23,10 +23,12 @@ use crate::{
     Result,
     back::fixes::{cooperative_types, final_return, shift_counts},
     ir::{self, FunctionId, Rules, Value, functions_mut},
+    passes::inverse::expand_inverse,
 };
 
-/// The fixes that leave the module valid.
-pub(super) fn before_validation(module: &mut Module) -> Result<()> {
+/// The fixes that change the code. They leave the module valid.
+pub(in crate::back) fn rewrite_code(module: &mut Module) -> Result<()> {
+    expand_inverse(module);
     cooperative_types::declare(module);
     half_parts::widen(module);
     short_integers::widen(module);
@@ -37,20 +39,31 @@ pub(super) fn before_validation(module: &mut Module) -> Result<()> {
     pointer_arguments::widen(module)?;
     whole_buffers::split(module);
     final_return::add(module);
+    Ok(())
+}
+
+/// The fixes that only change what has a name, and which. They leave `info` true.
+pub(in crate::back) fn settle_names(module: &mut Module, info: &ModuleInfo) {
+    temporaries::name(module, info);
+    named_textures::inline(module, info);
+    taken_names::rename(module);
+}
+
+/// All that comes before the validator, when the writer is ours to call.
+pub(super) fn before_validation(module: &mut Module) -> Result<()> {
+    rewrite_code(module)?;
     // After every rewrite, so that the literal stays the last expression.
     level_zero::add_literal(module);
     Ok(())
 }
 
-/// The fixes that only concern the text, and leave `info` true.
+/// The rest, which no validator may see.
 pub(super) fn before_writing(module: &mut Module, info: &ModuleInfo, version: Version) {
-    temporaries::name(module, info);
-    named_textures::inline(module, info);
+    settle_names(module, info);
     level_zero::spell_out(module);
     if version >= DEBUG_PRINTF {
         printf_text::escape(module);
     }
-    taken_names::rename(module);
 }
 
 /// Rewrites the functions that have an expression for which `applies`.
