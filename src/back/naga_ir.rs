@@ -15,6 +15,7 @@ pub(crate) struct NagaTarget {
 
 /// Which of naga's writers the module goes to.
 #[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "wgpu"), expect(dead_code, reason = "only a device tells which"))]
 pub(crate) enum NextWriter {
     Spirv,
     /// The MSL writer, or one that is not known.

@@ -1,12 +1,12 @@
 //! Copying one entry point out of a module.
 
 use naga::{
-    ArraySize, Constant, EntryPoint, Expression, Function, GlobalVariable, Handle, MathFunction,
-    Module, Override, Scalar, SpecialTypes, Type, TypeInner,
+    Arena, ArraySize, Constant, EntryPoint, Expression, Function, GlobalVariable, Handle,
+    MathFunction, Module, Override, Scalar, SpecialTypes, Type, TypeInner,
 };
 
 use super::{
-    TypeCache, Value, types,
+    Global, TypeCache, Value, types,
     walk::{self, Reference},
 };
 
@@ -17,38 +17,34 @@ use super::{
 /// for different types, though the validator lets one be stored in the other.
 pub fn extract(module: &Module, entry_point: &EntryPoint) -> Module {
     let mut entry_point = entry_point.clone();
-    let mut reached = Reached::from_entry_point(module, &mut entry_point);
+    let Reached { mut moves, mut function_copies, .. } = Reached::by(module, &mut entry_point);
     let mut new = Module::default();
-    let mut moves = Moves::default();
 
     // Each kind refers to the others, so first every item is appended and then it is corrected.
     // Types alone are final at once: they cannot be changed in their arena.
-    for handle in reached.overrides.sorted() {
-        let span = module.overrides.get_span(handle);
-        moves.overrides.set(handle, new.overrides.append(module.overrides[handle].clone(), span));
-    }
-    for handle in reached.types.sorted() {
+    moves.overrides.copy(&module.overrides, &mut new.overrides);
+    for index in 0..module.types.len() {
+        let Some(handle) = moves.types.0[index] else { continue };
         let Type { name, inner } = &module.types[handle];
         let name = matches!(inner, TypeInner::Struct { .. }).then(|| name.clone()).flatten();
         let mut ty = Type { name, inner: inner.clone() };
         type_references(&mut ty.inner, |reference| moves.apply(reference));
         moves.types.set(handle, new.types.insert(ty, module.types.get_span(handle)));
     }
-    for handle in reached.constants.sorted() {
-        let span = module.constants.get_span(handle);
-        moves.constants.set(handle, new.constants.append(module.constants[handle].clone(), span));
+    moves.constants.copy(&module.constants, &mut new.constants);
+    moves.expressions.copy(&module.global_expressions, &mut new.global_expressions);
+    moves.globals.copy(&module.global_variables, &mut new.global_variables);
+    function_copies.sort_unstable_by_key(|&(handle, _)| handle);
+    for (handle, function) in function_copies {
+        let span = module.functions.get_span(handle);
+        moves.functions.set(handle, new.functions.append(function, span));
     }
-    for handle in reached.expressions.sorted() {
-        let span = module.global_expressions.get_span(handle);
-        let mut expression = module.global_expressions[handle].clone();
-        walk::expression(&mut expression, |reference| moves.apply_at_module_scope(reference));
-        moves.expressions.set(handle, new.global_expressions.append(expression, span));
+
+    for (_, expression) in new.global_expressions.iter_mut() {
+        walk::expression(expression, |reference| moves.apply_at_module_scope(reference));
     }
-    for handle in reached.globals.sorted() {
-        let span = module.global_variables.get_span(handle);
-        let mut global = module.global_variables[handle].clone();
+    for (_, global) in new.global_variables.iter_mut() {
         moves.apply_to_declaration(&mut global.ty, global.init.as_mut());
-        moves.globals.set(handle, new.global_variables.append(global, span));
     }
     for (_, constant) in new.constants.iter_mut() {
         moves.apply_to_declaration(&mut constant.ty, Some(&mut constant.init));
@@ -56,13 +52,12 @@ pub fn extract(module: &Module, entry_point: &EntryPoint) -> Module {
     for (_, constant) in new.overrides.iter_mut() {
         moves.apply_to_declaration(&mut constant.ty, constant.init.as_mut());
     }
-    reached.function_copies.sort_unstable_by_key(|&(handle, _)| handle);
-    for (handle, mut function) in reached.function_copies {
-        walk::function(&mut function, |reference| moves.apply(reference));
-        let span = module.functions.get_span(handle);
-        moves.functions.set(handle, new.functions.append(function, span));
+    if moves.show_in_functions() {
+        let ordinary = new.functions.iter_mut().map(|(_, function)| function);
+        for function in ordinary.chain([&mut entry_point.function]) {
+            walk::function(function, |reference| moves.apply(reference));
+        }
     }
-    walk::function(&mut entry_point.function, |reference| moves.apply(reference));
     stage_references(&mut entry_point, |reference| moves.apply_at_module_scope(reference));
 
     new.special_types = moves.special_types(&module.special_types);
@@ -130,97 +125,84 @@ fn stage_references(entry_point: &mut EntryPoint, mut visit: impl FnMut(Referenc
     }
 }
 
-/// The handles of one arena that have been reached, and how far they have been followed.
-struct Worklist<T> {
-    seen: Vec<bool>,
-    handles: Vec<Handle<T>>,
-    followed: usize,
-}
-
-impl<T> Worklist<T> {
-    fn new(arena_length: usize) -> Self {
-        Self { seen: vec![false; arena_length], handles: Vec::new(), followed: 0 }
-    }
-
-    fn add(&mut self, handle: Handle<T>) {
-        if !std::mem::replace(&mut self.seen[handle.index()], true) {
-            self.handles.push(handle);
-        }
-    }
-
-    fn next(&mut self) -> Option<Handle<T>> {
-        let handle = *self.handles.get(self.followed)?;
-        self.followed += 1;
-        Some(handle)
-    }
-
-    fn sorted(mut self) -> Vec<Handle<T>> {
-        self.handles.sort_unstable();
-        self.handles
-    }
+/// Something that has been reached, and whose own references are still to be followed.
+enum Item {
+    Type(Handle<Type>),
+    Constant(Handle<Constant>),
+    Override(Handle<Override>),
+    Global(Global),
+    Expression(Value),
+    Function(Handle<Function>),
 }
 
 struct Reached<'a> {
     module: &'a Module,
-    types: Worklist<Type>,
-    constants: Worklist<Constant>,
-    overrides: Worklist<Override>,
-    globals: Worklist<GlobalVariable>,
-    expressions: Worklist<Expression>,
-    functions: Worklist<Function>,
+    /// What has been reached, each still in its own place.
+    moves: Moves,
+    waiting: Vec<Item>,
     function_copies: Vec<(Handle<Function>, Function)>,
 }
 
 impl<'a> Reached<'a> {
-    fn from_entry_point(module: &'a Module, entry_point: &mut EntryPoint) -> Self {
-        let mut reached = Self {
-            module,
-            types: Worklist::new(module.types.len()),
-            constants: Worklist::new(module.constants.len()),
-            overrides: Worklist::new(module.overrides.len()),
-            globals: Worklist::new(module.global_variables.len()),
-            expressions: Worklist::new(module.global_expressions.len()),
-            functions: Worklist::new(module.functions.len()),
-            function_copies: Vec::new(),
+    fn by(module: &'a Module, entry_point: &mut EntryPoint) -> Self {
+        let moves = Moves {
+            types: Moved::none_of(module.types.len()),
+            constants: Moved::none_of(module.constants.len()),
+            overrides: Moved::none_of(module.overrides.len()),
+            globals: Moved::none_of(module.global_variables.len()),
+            expressions: Moved::none_of(module.global_expressions.len()),
+            functions: Moved::none_of(module.functions.len()),
         };
+        let waiting = Vec::with_capacity(module.types.len());
+        let mut reached = Self { module, moves, waiting, function_copies: Vec::new() };
         stage_references(entry_point, |reference| reached.add_at_module_scope(reference));
         reached.follow_function(&mut entry_point.function);
-        while reached.follow_next().is_some() {}
+        while let Some(item) = reached.waiting.pop() {
+            reached.follow(item);
+        }
         reached
     }
 
-    fn follow_next(&mut self) -> Option<()> {
+    fn follow(&mut self, item: Item) {
         let module = self.module;
-        if let Some(handle) = self.functions.next() {
-            let mut function = module.functions[handle].clone();
-            self.follow_function(&mut function);
-            self.function_copies.push((handle, function));
-        } else if let Some(handle) = self.globals.next() {
-            let global = &module.global_variables[handle];
-            self.follow_declaration(global.ty, global.init);
-        } else if let Some(handle) = self.constants.next() {
-            let constant = &module.constants[handle];
-            self.follow_declaration(constant.ty, Some(constant.init));
-        } else if let Some(handle) = self.overrides.next() {
-            let constant = &module.overrides[handle];
-            self.follow_declaration(constant.ty, constant.init);
-        } else if let Some(handle) = self.expressions.next() {
-            let mut expression = module.global_expressions[handle].clone();
-            walk::expression(&mut expression, |reference| self.add_at_module_scope(reference));
-        } else {
-            let handle = self.types.next()?;
-            self.follow_type(&module.types[handle].inner);
+        match item {
+            Item::Type(handle) => self.follow_type(&module.types[handle].inner),
+            Item::Constant(handle) => {
+                let constant = &module.constants[handle];
+                self.follow_declaration(constant.ty, Some(constant.init));
+            }
+            Item::Override(handle) => {
+                let constant = &module.overrides[handle];
+                self.follow_declaration(constant.ty, constant.init);
+            }
+            Item::Global(handle) => {
+                let global = &module.global_variables[handle];
+                self.follow_declaration(global.ty, global.init);
+            }
+            Item::Expression(handle) => {
+                let mut expression = module.global_expressions[handle].clone();
+                walk::expression(&mut expression, |reference| self.add_at_module_scope(reference));
+            }
+            Item::Function(handle) => {
+                let mut function = module.functions[handle].clone();
+                self.follow_function(&mut function);
+                self.function_copies.push((handle, function));
+            }
         }
-        Some(())
     }
 
-    fn follow_declaration(&mut self, ty: Handle<Type>, initializer: Option<Value>) {
-        self.types.add(ty);
-        initializer.into_iter().for_each(|value| self.expressions.add(value));
+    fn follow_declaration(&mut self, ty: Handle<Type>, mut initializer: Option<Value>) {
+        self.add_type(ty);
+        initializer
+            .iter_mut()
+            .for_each(|value| self.add_at_module_scope(Reference::Operand(value)));
     }
 
     fn follow_function(&mut self, function: &mut Function) {
         walk::function(function, |reference| self.add(reference));
+        if self.module.special_types.predeclared_types.is_empty() {
+            return;
+        }
 
         // These two have result types that no handle names.
         let mut types = TypeCache::default();
@@ -230,7 +212,7 @@ impl<'a> Reached<'a> {
                 && let Some(ty) =
                     types.resolve(self.module, function, value).and_then(|ty| ty.handle())
             {
-                self.types.add(ty);
+                self.add_type(ty);
             }
         }
     }
@@ -240,7 +222,7 @@ impl<'a> Reached<'a> {
         let implied = match inner {
             TypeInner::Struct { members, .. } => {
                 // Spares `type_references` a copy of every member's name.
-                return members.iter().for_each(|member| self.types.add(member.ty));
+                return members.iter().for_each(|member| self.add_type(member.ty));
             }
             TypeInner::RayQuery { .. }
             | TypeInner::AccelerationStructure { .. }
@@ -252,47 +234,73 @@ impl<'a> Reached<'a> {
             }
             _ => [None; 3],
         };
-        implied.into_iter().flatten().for_each(|ty| self.types.add(ty));
+        implied.into_iter().flatten().for_each(|ty| self.add_type(ty));
         type_references(&mut inner.clone(), |reference| self.add(reference));
     }
 
+    fn add_type(&mut self, ty: Handle<Type>) {
+        self.waiting.extend(self.moves.types.reach(ty).map(Item::Type));
+    }
+
+    #[inline]
     fn add(&mut self, reference: Reference<'_>) {
-        match reference {
-            Reference::Type(handle) => self.types.add(*handle),
-            Reference::Constant(handle) => self.constants.add(*handle),
-            Reference::Override(handle) => self.overrides.add(*handle),
-            Reference::Global(handle) => self.globals.add(*handle),
-            Reference::Function(handle) => self.functions.add(*handle),
-            Reference::Operand(_) | Reference::Result(_) | Reference::Local(_) => {}
+        let moves = &mut self.moves;
+        let new = match reference {
+            Reference::Type(handle) => moves.types.reach(*handle).map(Item::Type),
+            Reference::Constant(handle) => moves.constants.reach(*handle).map(Item::Constant),
+            Reference::Override(handle) => moves.overrides.reach(*handle).map(Item::Override),
+            Reference::Global(handle) => moves.globals.reach(*handle).map(Item::Global),
+            Reference::Function(handle) => moves.functions.reach(*handle).map(Item::Function),
+            Reference::Operand(_) | Reference::Result(_) | Reference::Local(_) => None,
+        };
+        if let Some(item) = new {
+            self.waiting.push(item);
         }
     }
 
     fn add_at_module_scope(&mut self, reference: Reference<'_>) {
         match reference {
-            Reference::Operand(handle) => self.expressions.add(*handle),
+            Reference::Operand(handle) => {
+                self.waiting.extend(self.moves.expressions.reach(*handle).map(Item::Expression));
+            }
             other => self.add(other),
         }
     }
 }
 
-/// Where the items of one arena went.
+/// Where each item of one arena goes, by its index. `None` for those that are left behind.
 struct Moved<T>(Vec<Option<Handle<T>>>);
 
-impl<T> Default for Moved<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
 impl<T> Moved<T> {
-    /// Items move in their order.
+    fn none_of(count: usize) -> Self {
+        Self(vec![None; count])
+    }
+
+    /// Notes that `handle` is to be copied, and gives it back if that is news.
+    fn reach(&mut self, handle: Handle<T>) -> Option<Handle<T>> {
+        self.0[handle.index()].replace(handle).is_none().then_some(handle)
+    }
+
+    /// Appends what has been reached of `from` to `to`, in order.
+    fn copy(&mut self, from: &Arena<T>, to: &mut Arena<T>)
+    where
+        T: Clone,
+    {
+        for handle in self.0.iter_mut().flatten() {
+            *handle = to.append(from[*handle].clone(), from.get_span(*handle));
+        }
+    }
+
     fn set(&mut self, from: Handle<T>, to: Handle<T>) {
-        self.0.resize(from.index(), None);
-        self.0.push(Some(to));
+        self.0[from.index()] = Some(to);
     }
 
     fn get(&self, from: Handle<T>) -> Option<Handle<T>> {
-        *self.0.get(from.index())?
+        self.0[from.index()]
+    }
+
+    fn changes_a_handle(&self) -> bool {
+        self.0.iter().enumerate().any(|(from, to)| to.is_some_and(|to| to.index() != from))
     }
 
     fn apply(&self, handle: &mut Handle<T>) {
@@ -300,7 +308,6 @@ impl<T> Moved<T> {
     }
 }
 
-#[derive(Default)]
 struct Moves {
     types: Moved<Type>,
     constants: Moved<Constant>,
@@ -311,6 +318,17 @@ struct Moves {
 }
 
 impl Moves {
+    /// Whether any handle that a function may hold has changed.
+    fn show_in_functions(&self) -> bool {
+        let Self { types, constants, overrides, globals, expressions: _, functions } = self;
+        types.changes_a_handle()
+            || constants.changes_a_handle()
+            || overrides.changes_a_handle()
+            || globals.changes_a_handle()
+            || functions.changes_a_handle()
+    }
+
+    #[inline]
     fn apply(&self, reference: Reference<'_>) {
         match reference {
             Reference::Type(handle) => self.types.apply(handle),
