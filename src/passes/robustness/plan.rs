@@ -39,7 +39,7 @@ pub(super) type Guards = Vec<(Value, Guard)>;
 /// What one look through a function finds.
 #[derive(Default)]
 struct Survey {
-    /// The accesses that the validator has not compared with their bound.
+    /// The accesses that neither the validator nor the caller has compared with their bound.
     accesses: Vec<Value>,
     has_dynamic_index: bool,
     calls_watched_function: bool,
@@ -66,7 +66,7 @@ pub(super) fn plan(
     let mut calls = Calls::new(module);
     let mut surveys = Vec::with_capacity(module.functions.len() + module.entry_points.len());
     for (id, function) in ir::functions(module) {
-        let survey = Survey::of(function, &open_ended, may_be_short, &calls);
+        let survey = Survey::of(function, &open_ended, config.guarded, may_be_short, &calls);
         if let (FunctionId::Ordinary(handle), true) = (id, survey.needs_analysis()) {
             calls.watch(module, handle);
         }
@@ -114,12 +114,19 @@ impl Survey {
     fn of(
         function: &Function,
         open_ended: &[bool],
+        guarded: &[Global],
         may_be_short: impl Fn(Global) -> bool,
         calls: &Calls,
     ) -> Self {
+        let is_guarded = |base| {
+            !guarded.is_empty()
+                && ir::root_global(function, base).is_some_and(|global| guarded.contains(&global))
+        };
         let mut survey = Self::default();
         for (value, expression) in function.expressions.iter() {
             match *expression {
+                Expression::Access { base, .. } | Expression::AccessIndex { base, .. }
+                    if is_guarded(base) => {}
                 Expression::Access { .. } => {
                     survey.has_dynamic_index = true;
                     survey.accesses.push(value);
@@ -205,7 +212,7 @@ fn guard(
     Ok(Some(Guard { index: known.map(|known| known.index), is_u32, bound }))
 }
 
-/// `None` for a struct, and for a variable that the caller has guarded.
+/// `None` for a struct.
 fn bound_of(
     module: &Module,
     function: &Function,
@@ -213,10 +220,6 @@ fn bound_of(
     base: Value,
     config: &Config<'_>,
 ) -> Result<Option<Bound>> {
-    let global = ir::root_global(function, base);
-    if global.is_some_and(|global| config.guarded.contains(&global)) {
-        return Ok(None);
-    }
     let error = |kind, message: &str| {
         Error::new(kind, message).label(function.expressions.get_span(base), "indexed here")
     };
@@ -236,7 +239,7 @@ fn bound_of(
             return Err(error(ErrorKind::Override, "the length of this array is an override")
                 .note("resolve overrides before adding bounds checks"));
         }
-        TypeInner::BindingArray { .. } => match global {
+        TypeInner::BindingArray { .. } => match ir::root_global(function, base) {
             Some(global) => {
                 super::binding_array_length(module, global, config.binding_array_counts)?.get()
             }
