@@ -191,11 +191,11 @@ impl<'a> Reached<'a> {
         }
     }
 
-    fn follow_declaration(&mut self, ty: Handle<Type>, mut initializer: Option<Value>) {
+    fn follow_declaration(&mut self, ty: Handle<Type>, initializer: Option<Value>) {
         self.add_type(ty);
-        initializer
-            .iter_mut()
-            .for_each(|value| self.add_at_module_scope(Reference::Operand(value)));
+        if let Some(value) = initializer {
+            self.add_expression(value);
+        }
     }
 
     fn follow_function(&mut self, function: &mut Function) {
@@ -242,6 +242,10 @@ impl<'a> Reached<'a> {
         self.waiting.extend(self.moves.types.reach(ty).map(Item::Type));
     }
 
+    fn add_expression(&mut self, value: Value) {
+        self.waiting.extend(self.moves.expressions.reach(value).map(Item::Expression));
+    }
+
     #[inline]
     fn add(&mut self, reference: Reference<'_>) {
         let moves = &mut self.moves;
@@ -260,9 +264,7 @@ impl<'a> Reached<'a> {
 
     fn add_at_module_scope(&mut self, reference: Reference<'_>) {
         match reference {
-            Reference::Operand(handle) => {
-                self.waiting.extend(self.moves.expressions.reach(*handle).map(Item::Expression));
-            }
+            Reference::Operand(handle) => self.add_expression(*handle),
             other => self.add(other),
         }
     }

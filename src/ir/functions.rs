@@ -85,6 +85,18 @@ pub fn access_base(function: &Function, value: Value) -> Option<Value> {
     }
 }
 
+/// The binding array and the index, if `expression` is an `Access` into one.
+pub fn binding_array_access(
+    module: &Module,
+    function: &Function,
+    expression: &Expression,
+) -> Option<(Global, Value)> {
+    let Expression::Access { base, index } = *expression else { return None };
+    let Expression::GlobalVariable(array) = function.expressions[base] else { return None };
+    let ty = &module.types[module.global_variables[array].ty].inner;
+    matches!(ty, TypeInner::BindingArray { .. }).then_some((array, index))
+}
+
 /// The global variable that `pointer` points into, if it is one.
 pub fn root_global(function: &Function, mut pointer: Value) -> Option<Global> {
     loop {

@@ -87,6 +87,16 @@ pub fn alignment_of(module: &Module, ty: Handle<Type>) -> Alignment {
     alignment
 }
 
+/// Whether the module has a type whose shape `is_wanted`.
+pub fn has_type(module: &Module, is_wanted: impl Fn(&TypeInner) -> bool) -> bool {
+    module.types.iter().any(|(_, ty)| is_wanted(&ty.inner))
+}
+
+/// Whether the module has a binding array. Asking spares most shaders a look at their code.
+pub fn has_binding_array(module: &Module) -> bool {
+    has_type(module, |ty| matches!(ty, TypeInner::BindingArray { .. }))
+}
+
 /// For each type, by its index: whether it is one of `roots`, or a member or element inside one.
 pub fn contained(module: &Module, roots: impl IntoIterator<Item = Handle<Type>>) -> Vec<bool> {
     let mut contained = vec![false; module.types.len()];

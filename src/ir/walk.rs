@@ -4,8 +4,9 @@
 //! compiling, and no pass skips it in silence.
 
 use naga::{
-    AtomicFunction, Block, CooperativeData, Expression as E, GatherMode, Handle, HitObjectFunction,
-    ImageQuery, RayPipelineFunction, RayQueryFunction, ReorderHint, SampleLevel, Statement as S,
+    Arena, AtomicFunction, Block, CooperativeData, Expression as E, GatherMode, Handle,
+    HitObjectFunction, ImageQuery, RayPipelineFunction, RayQueryFunction, ReorderHint, SampleLevel,
+    Statement as S,
 };
 
 use super::{Global, Value};
@@ -234,6 +235,19 @@ pub fn operands(of: &E, mut visit: impl FnMut(Value)) {
             visit(*operand);
         }
     });
+}
+
+/// For each expression, by its index: whether it `is_source`, or is computed from one that is.
+///
+/// `is_source` also gets the answers for the expressions before it.
+pub fn derived(arena: &Arena<E>, is_source: impl Fn(&E, &[bool]) -> bool) -> Vec<bool> {
+    let mut derived = Vec::with_capacity(arena.len());
+    for (_, expression) in arena.iter() {
+        let mut own = is_source(expression, &derived);
+        operands(expression, |operand| own |= derived[operand.index()]);
+        derived.push(own);
+    }
+    derived
 }
 
 /// Every statement that holds no block.

@@ -16,17 +16,13 @@ pub(super) fn check(module: &Module) -> Result<()> {
     check_variables(module)?;
     check_operations(module)?;
     check_large_loads(module)?;
-    if has_type(module, |ty| ty.scalar() == Some(Scalar::F64)) {
+    if types::has_type(module, |ty| ty.scalar() == Some(Scalar::F64)) {
         check_varyings(module)?;
     }
-    if has_type(module, |ty| matches!(ty, TypeInner::BindingArray { .. })) {
+    if types::has_binding_array(module) {
         check_image_atomics(module)?;
     }
     Ok(())
-}
-
-fn has_type(module: &Module, is_wanted: impl Fn(&TypeInner) -> bool) -> bool {
-    module.types.iter().any(|(_, ty)| is_wanted(&ty.inner))
 }
 
 fn refuse(what: &str, place: impl Into<Place>, way_out: &str) -> Result<()> {
@@ -50,7 +46,7 @@ fn check_variables(module: &Module) -> Result<()> {
             );
         }
         if variable.memory_decorations != MemoryDecorations::empty()
-            && has_type(module, |ty| matches!(ty, TypeInner::CooperativeMatrix { .. }))
+            && types::has_type(module, |ty| matches!(ty, TypeInner::CooperativeMatrix { .. }))
         {
             let what = "a `@coherent` or `@volatile` buffer beside cooperative matrices";
             return refuse(what, span, "their memory model has neither attribute: use atomics");

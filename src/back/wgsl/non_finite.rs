@@ -75,19 +75,13 @@ fn holds_non_finite(
     arena: &Arena<Expression>,
     at_module_scope: Option<&[bool]>,
 ) -> Vec<bool> {
-    let mut holds = Vec::with_capacity(arena.len());
-    for (_, expression) in arena.iter() {
-        let mut found = match *expression {
-            Expression::Literal(literal) => non_finite(literal).is_some(),
-            Expression::Constant(constant) => {
-                at_module_scope.unwrap_or(&holds)[module.constants[constant].init.index()]
-            }
-            _ => false,
-        };
-        walk::operands(expression, |operand| found |= holds[operand.index()]);
-        holds.push(found);
-    }
-    holds
+    walk::derived(arena, |expression, earlier| match *expression {
+        Expression::Literal(literal) => non_finite(literal).is_some(),
+        Expression::Constant(constant) => {
+            at_module_scope.unwrap_or(earlier)[module.constants[constant].init.index()]
+        }
+        _ => false,
+    })
 }
 
 /// A copy in the function of an expression at module scope, with its literals made at run time.

@@ -6,7 +6,7 @@ use naga::{
 };
 
 use super::composites::Returned;
-use crate::ir::{self, Builder, Rules, Value, walk};
+use crate::ir::{self, Builder, Rules, Value, types, walk};
 
 /// What the wrapper runs.
 pub(super) enum Body {
@@ -77,8 +77,6 @@ pub(crate) fn has_wrapper(module: &Module, entry_point: &EntryPoint) -> bool {
 /// of an entry point's own arguments.
 pub(super) fn needs_own_arguments(module: &Module, entry_point: &EntryPoint) -> bool {
     let function = &entry_point.function;
-    let has_type =
-        |wanted: fn(&TypeInner) -> bool| module.types.iter().any(|(_, ty)| wanted(&ty.inner));
     let is_uniform = |index: u32| {
         let binding = function.arguments.get(index as usize).and_then(|each| each.binding.as_ref());
         matches!(
@@ -99,25 +97,22 @@ pub(super) fn needs_own_arguments(module: &Module, entry_point: &EntryPoint) -> 
             Expression::CooperativeLoad { .. } | Expression::CooperativeMultiplyAdd { .. }
         )
     };
-    if has_type(|inner| matches!(inner, TypeInner::CooperativeMatrix { .. }))
+    if types::has_type(module, |inner| matches!(inner, TypeInner::CooperativeMatrix { .. }))
         || function.expressions.fetch_if(is_cooperative).is_some()
     {
         return true;
     }
 
-    let mut derived = Vec::with_capacity(function.expressions.len());
-    has_type(|inner| matches!(inner, TypeInner::BindingArray { .. }))
-        && function.expressions.iter().any(|(_, expression)| {
-            let mut depends =
-                matches!(*expression, Expression::FunctionArgument(index) if is_uniform(index));
-            walk::operands(expression, |operand| depends |= derived[operand.index()]);
-            derived.push(depends);
-            depends
-                && matches!(*expression, Expression::Access { base, .. }
-                    if matches!(function.expressions[base], Expression::GlobalVariable(global)
-                        if matches!(module.types[module.global_variables[global].ty].inner,
-                            TypeInner::BindingArray { .. })))
-        })
+    if !types::has_binding_array(module) {
+        return false;
+    }
+    let derived = walk::derived(
+        &function.expressions,
+        |expression, _| matches!(*expression, Expression::FunctionArgument(index) if is_uniform(index)),
+    );
+    (function.expressions.iter())
+        .filter_map(|(_, expression)| ir::binding_array_access(module, function, expression))
+        .any(|(_, index)| derived[index.index()])
 }
 
 /// The struct that `function` composes as its last act, and that nothing but its `return` uses.

@@ -57,7 +57,7 @@ pub(super) fn before_validation(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-/// The rest, which no validator may see.
+/// All that comes after it. The module is then fit for the writer alone, though `info` stays true.
 pub(super) fn before_writing(module: &mut Module, info: &ModuleInfo, version: Version) {
     settle_names(module, info);
     level_zero::spell_out(module);

@@ -3,6 +3,7 @@
 use naga::{ImageClass, Module, TypeInner, valid::ModuleInfo};
 
 use super::function_ids;
+use crate::ir::types;
 
 /// Takes the name away, so that there is no variable.
 ///
@@ -11,7 +12,7 @@ use super::function_ids;
 /// textureStore(all[i], at, color);              // after
 /// ```
 pub(super) fn inline(module: &mut Module, info: &ModuleInfo) {
-    if !module.types.iter().any(|(_, ty)| matches!(ty.inner, TypeInner::BindingArray { .. })) {
+    if !types::has_binding_array(module) {
         return;
     }
     for id in function_ids(module) {

@@ -2,12 +2,12 @@
 //! the index differs between invocations, and one for arrays of no fixed length. naga declares none
 //! of them.
 
-use naga::{AddressSpace, Expression, ImageClass, Module, TypeInner, valid::ModuleInfo};
+use naga::{AddressSpace, ImageClass, Module, TypeInner, valid::ModuleInfo};
 use rspirv::spirv::{Capability, Word};
 
 use crate::{
     back::spirv::binary,
-    ir::{self, FunctionId, Global},
+    ir::{self, Global},
     reflection::StageReflection,
 };
 
@@ -25,13 +25,9 @@ pub(in crate::back::spirv) fn declare(
         binary::require_extension(words, "SPV_EXT_descriptor_indexing");
     }
     for (id, function) in ir::functions(module) {
-        let info = match id {
-            FunctionId::Ordinary(handle) => &info[handle],
-            FunctionId::EntryPoint(index) => info.get_entry_point(index),
-        };
+        let info = id.info(info);
         for (_, expression) in function.expressions.iter() {
-            if let Expression::Access { base, index } = *expression
-                && let Expression::GlobalVariable(array) = function.expressions[base]
+            if let Some((array, index)) = ir::binding_array_access(module, function, expression)
                 && let Some([dynamic, non_uniform]) = capabilities(module, array)
                 && ir::constant_integer(module, function, index).is_none()
             {

@@ -7,7 +7,7 @@ use rspirv::{
     spirv::{Op, Word},
 };
 
-use crate::{Result, back::spirv::binary};
+use crate::{Result, back::spirv::binary, ir::types};
 
 pub(in crate::back::spirv) fn mend(words: &mut Vec<Word>, module: &Module) -> Result<()> {
     let is_affected = |ty: &TypeInner| match *ty {
@@ -18,7 +18,7 @@ pub(in crate::back::spirv) fn mend(words: &mut Vec<Word>, module: &Module) -> Re
         }
         _ => false,
     };
-    if !module.types.iter().any(|(_, ty)| is_affected(&ty.inner)) {
+    if !types::has_type(module, is_affected) {
         return Ok(());
     }
     binary::edit(words, |b| {
