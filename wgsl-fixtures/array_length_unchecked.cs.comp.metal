@@ -14,19 +14,11 @@ struct parameters_block {
     uint buffer_0_1_size;
 };
 
-void cs_inner(
-    device type_1& result,
-    constant parameters_block& parameters
-) {
-    uint _e7 = parameters.buffer_0_1_size;
-    result.inner[static_cast<uint>(3u)] = _e7 >> 4u;
-    return;
-}
-
 [[max_total_threads_per_threadgroup(1)]] kernel void cs(
   device type_1& result [[buffer(0)]]
 , constant parameters_block& parameters [[buffer(20)]]
 ) {
-    cs_inner(result, parameters);
+    uint _e7 = parameters.buffer_0_1_size;
+    result.inner[static_cast<uint>(3u)] = _e7 >> 4u;
     return;
 }

@@ -4,13 +4,13 @@
 
 using metal::uint;
 
-struct fs_outputs {
-    float frag_depth;
-};
 struct parameters_block {
     float own;
     float min_depth;
     float max_depth;
+};
+struct fs_outputs {
+    float frag_depth;
 };
 
 float fs_inner(

@@ -1,11 +1,11 @@
-struct fs_outputs {
-    @builtin(frag_depth) frag_depth: f32,
-}
-
 struct parameters_block {
     own: f32,
     min_depth: f32,
     max_depth: f32,
+}
+
+struct fs_outputs {
+    @builtin(frag_depth) frag_depth: f32,
 }
 
 var<immediate> bias: parameters_block;

@@ -5,13 +5,7 @@
 using metal::uint;
 
 
-void cs_inner(
-) {
-    return;
-}
-
 [[max_total_threads_per_threadgroup(8)]] kernel void cs(
 ) {
-    cs_inner();
     return;
 }

@@ -7,11 +7,11 @@ using metal::uint;
 struct vs_outputs {
     float value;
 };
-struct vs_outputs_1 {
-    metal::float4 position;
-};
 struct type_3 {
     uint inner[1];
+};
+struct vs_outputs_1 {
+    metal::float4 position;
 };
 
 vs_outputs vs_inner(

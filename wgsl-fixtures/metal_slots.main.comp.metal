@@ -5,18 +5,6 @@
 using metal::uint;
 
 
-void main_inner(
-    metal::texture2d<float, metal::access::sample> image,
-    metal::sampler smoothly,
-    device metal::float4& result,
-    threadgroup float& sum
-) {
-    float _e5 = sum;
-    metal::float4 _e6 = image.sample(smoothly, metal::float2 {}, metal::level(_e5));
-    result = _e6;
-    return;
-}
-
 [[max_total_threads_per_threadgroup(2)]] kernel void main_(
   uint __local_invocation_index [[thread_index_in_threadgroup]]
 , metal::texture2d<float, metal::access::sample> image [[texture(7)]]
@@ -28,6 +16,8 @@ void main_inner(
         sum = {};
     }
     metal::threadgroup_barrier(metal::mem_flags::mem_threadgroup);
-    main_inner(image, smoothly, result, sum);
+    float _e5 = sum;
+    metal::float4 _e6 = image.sample(smoothly, metal::float2 {}, metal::level(_e5));
+    result = _e6;
     return;
 }

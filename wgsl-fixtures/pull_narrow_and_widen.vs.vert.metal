@@ -4,14 +4,14 @@
 
 using metal::uint;
 
-struct vs_outputs {
-    metal::float4 position;
-};
 struct parameters_block {
     uint vertex_buffer_0_size;
 };
 struct type_5 {
     uint inner[1];
+};
+struct vs_outputs {
+    metal::float4 position;
 };
 
 metal::float4 vs_inner(

@@ -1,12 +1,12 @@
 enable f16;
 
-struct vs_outputs {
-    @builtin(position) position: vec4<f32>,
-}
-
 struct parameters_block {
     vertex_buffer_1_offset: u32,
     vertex_buffer_3_offset: u32,
+}
+
+struct vs_outputs {
+    @builtin(position) position: vec4<f32>,
 }
 
 @group(2) @binding(14)

@@ -14,9 +14,6 @@ template <typename T>
 struct NagaArgumentBufferWrapper {
     T inner;
 };
-struct fs_outputs {
-    uint color;
-};
 struct type_4 {
     metal::uint4 inner[2];
 };
@@ -24,30 +21,11 @@ struct parameters_block {
     type_4 buffer_0_0_size;
 };
 
-uint fs_inner(
-    uint i_1,
-    device NagaArgumentBufferWrapper<device List*>* lists,
-    constant parameters_block& parameters
-) {
-    uint loaded = {};
-    uint _e14 = metal::min(i_1, 5u);
-    uint _e22 = parameters.buffer_0_0_size.inner[_e14 >> 2u][_e14 & 3u];
-    uint _e33 = parameters.buffer_0_0_size.inner[_e14 >> 2u][_e14 & 3u];
-    if (_e33 >= 4u) {
-        uint _e35 = lists[_e14].inner->items.inner[metal::min(i_1, (metal::max(_e22, 4u) - 4u) >> 2u)];
-        loaded = _e35;
-    } else {
-        loaded = uint {};
-    }
-    uint _e36 = loaded;
-    return _e36;
-}
-
 struct fsInput {
     uint i [[user(loc0), flat]];
 };
 struct fsOutput {
-    uint color [[color(0)]];
+    uint member [[color(0)]];
 };
 fragment fsOutput fs(
   fsInput varyings [[stage_in]]
@@ -55,7 +33,16 @@ fragment fsOutput fs(
 , constant parameters_block& parameters [[buffer(1)]]
 ) {
     const auto i = varyings.i;
-    uint _e1 = fs_inner(i, lists, parameters);
-    const auto _tmp = fs_outputs {_e1};
-    return fsOutput { _tmp.color };
+    uint loaded = {};
+    uint _e14 = metal::min(i, 5u);
+    uint _e22 = parameters.buffer_0_0_size.inner[_e14 >> 2u][_e14 & 3u];
+    uint _e33 = parameters.buffer_0_0_size.inner[_e14 >> 2u][_e14 & 3u];
+    if (_e33 >= 4u) {
+        uint _e35 = lists[_e14].inner->items.inner[metal::min(i, (metal::max(_e22, 4u) - 4u) >> 2u)];
+        loaded = _e35;
+    } else {
+        loaded = uint {};
+    }
+    uint _e36 = loaded;
+    return fsOutput { _e36 };
 }

@@ -19,12 +19,19 @@ struct parameters_block {
     uint buffer_0_0_size;
 };
 
-void cs_inner(
-    device Table& table,
-    constant int& i,
-    threadgroup type_5& hits,
-    constant parameters_block& parameters
+[[max_total_threads_per_threadgroup(1)]] kernel void cs(
+  uint __local_invocation_index [[thread_index_in_threadgroup]]
+, device Table& table [[buffer(0)]]
+, constant int& i [[buffer(1)]]
+, threadgroup type_5& hits
+, constant parameters_block& parameters [[buffer(2)]]
 ) {
+    if (__local_invocation_index == 0u) {
+        for (int __i0 = 0; __i0 < 8; __i0++) {
+            metal::atomic_store_explicit(&hits.inner[__i0], 0, metal::memory_order_relaxed);
+        }
+    }
+    metal::threadgroup_barrier(metal::mem_flags::mem_threadgroup);
     metal::float3 loaded = {};
     float loaded_1 = {};
     int _e26 = i;
@@ -51,22 +58,5 @@ void cs_inner(
     int _e63 = i;
     uint _e70 = parameters.buffer_0_0_size;
     uint _e76 = metal::atomic_fetch_add_explicit(&hits.inner[metal::min(static_cast<uint>(_e63), 7u)], (metal::max(_e70, 16u) - 16u) >> 4u, metal::memory_order_relaxed);
-    return;
-}
-
-[[max_total_threads_per_threadgroup(1)]] kernel void cs(
-  uint __local_invocation_index [[thread_index_in_threadgroup]]
-, device Table& table [[buffer(0)]]
-, constant int& i [[buffer(1)]]
-, threadgroup type_5& hits
-, constant parameters_block& parameters [[buffer(2)]]
-) {
-    if (__local_invocation_index == 0u) {
-        for (int __i0 = 0; __i0 < 8; __i0++) {
-            metal::atomic_store_explicit(&hits.inner[__i0], 0, metal::memory_order_relaxed);
-        }
-    }
-    metal::threadgroup_barrier(metal::mem_flags::mem_threadgroup);
-    cs_inner(table, i, hits, parameters);
     return;
 }

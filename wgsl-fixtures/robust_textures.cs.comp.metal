@@ -5,11 +5,11 @@
 using metal::uint;
 
 
-void cs_inner(
-    metal::texture2d_array<float, metal::access::sample> layers,
-    metal::texture2d_ms<float, metal::access::read> samples,
-    metal::texture2d_array<float, metal::access::write> result,
-    constant metal::int4& at
+[[max_total_threads_per_threadgroup(1)]] kernel void cs(
+  metal::texture2d_array<float, metal::access::sample> layers [[texture(0)]]
+, metal::texture2d_ms<float, metal::access::read> samples [[texture(1)]]
+, metal::texture2d_array<float, metal::access::write> result [[texture(2)]]
+, constant metal::int4& at [[buffer(0)]]
 ) {
     metal::int4 _e10 = at;
     metal::int2 _e11 = _e10.xy;
@@ -25,15 +25,5 @@ void cs_inner(
     if (metal::all(static_cast<metal::uint2>(_e11) < metal::uint2(result.get_width(), result.get_height())) && (static_cast<uint>(_e13) < result.get_array_size())) {
         result.write(_e36 + _e52, metal::uint2(_e11), _e13);
     }
-    return;
-}
-
-[[max_total_threads_per_threadgroup(1)]] kernel void cs(
-  metal::texture2d_array<float, metal::access::sample> layers [[texture(0)]]
-, metal::texture2d_ms<float, metal::access::read> samples [[texture(1)]]
-, metal::texture2d_array<float, metal::access::write> result [[texture(2)]]
-, constant metal::int4& at [[buffer(0)]]
-) {
-    cs_inner(layers, samples, result, at);
     return;
 }

@@ -9,17 +9,6 @@ struct O {
     uint keep;
     char _pad2[12];
 };
-struct fs_outputs {
-    metal::float4 c;
-    uint keep;
-    char _pad2[12];
-};
-
-O fs_inner(
-    uint covered_1
-) {
-    return O {metal::float4(1.0), covered_1 & 5u};
-}
 
 struct fsInput {
 };
@@ -30,7 +19,6 @@ struct fsOutput {
 fragment fsOutput fs(
   uint covered [[sample_mask]]
 ) {
-    O _e1 = fs_inner(covered);
-    const auto _tmp = fs_outputs {_e1.c, _e1.keep};
+    const auto _tmp = O {metal::float4(1.0), covered & 5u};
     return fsOutput { _tmp.c, _tmp.keep };
 }

@@ -71,13 +71,19 @@ pub(crate) enum Lengths<'a> {
     },
 }
 
-/// A target. Its methods get a module with one entry point, after all the passes.
+/// A target. Its methods get a module with one entry point.
 pub(crate) trait Backend: Sync {
     type Code: Send;
 
     fn traits(&self) -> Traits<'_>;
 
-    /// Rewrites what the writer would get wrong, and refuses what it cannot write.
+    /// Whether the entry point is to get a wrapper even if no pass has a use for one.
+    fn needs_wrapper(&self, _: &Module) -> bool {
+        true
+    }
+
+    /// After all the passes, rewrites what the writer would get wrong, and refuses what it cannot
+    /// write.
     fn prepare(&self, module: &mut Module) -> Result<()>;
 
     /// Writes the code, and corrects `stage` to the names and slots in it.

@@ -22,7 +22,7 @@ use crate::{
         array_lengths::lower_array_lengths,
         clip_distances::{self, Planes, hide_distances, read_distances, write_distances},
         depth_clamp::{self, clamp_frag_depth},
-        entry_point_io::{self, canonicalize},
+        entry_point_io::{self, Declared::PassOn, canonicalize},
         interpolate_at::place_samples,
         overrides::{self, resolve_overrides},
         parameters::{Declared, Parameter},
@@ -71,7 +71,7 @@ pub(super) fn compile<'a, B: Backend>(
     let mut reflection = Reflection { split_samplers, ..Reflection::default() };
     let mut compiled = Vec::with_capacity(2);
     for mut stage in stages {
-        lower(&mut stage, &plan)?;
+        lower(&mut stage, &plan, backend)?;
         stage.run("target", |module| backend.prepare(module))?;
         compiled.push(write(stage, &plan, backend, &mut reflection)?);
     }
@@ -109,19 +109,9 @@ fn extract<'a>(
 }
 
 /// Fits one stage to the pipeline.
-fn lower(stage: &mut Stage<'_>, plan: &Plan<'_>) -> Result<()> {
+fn lower(stage: &mut Stage<'_>, plan: &Plan<'_>, backend: &impl Backend) -> Result<()> {
     let Plan { state, target, added, .. } = plan;
-    let outputs_type =
-        |stage: &Stage<'_>| stage.entry_point().function.result.as_ref().map(|result| result.ty);
-
-    // Later passes take builtins from the wrapper's arguments, so none would read a hoisted global.
-    let io = entry_point_io::Config {
-        declared: entry_point_io::Declared::PassOn,
-        requested: Vec::new(),
-    };
-    let was_wrapped = entry_point_io::has_wrapper(&stage.module, stage.entry_point());
-    stage.run("entry_point_io", |module| canonicalize(module, &io))?;
-    let canonical_outputs = outputs_type(stage);
+    let was_wrapped = stage.has_wrapper();
 
     // Before everything that reads a parameter.
     let parameters = added.declare(stage)?;
@@ -176,6 +166,14 @@ fn lower(stage: &mut Stage<'_>, plan: &Plan<'_>) -> Result<()> {
         }
     }
 
+    // The passes above wrap the entry point if they change it. One that the reader or legalizing
+    // made is not canonical yet.
+    if was_wrapped || !stage.has_wrapper() && backend.needs_wrapper(&stage.module) {
+        // Passes take builtins from the wrapper's arguments, so none would read a hoisted global.
+        let config = entry_point_io::Config { declared: PassOn, requested: Vec::new() };
+        stage.run("entry_point_io", |module| canonicalize(module, &config))?;
+    }
+
     // After every pass that adds an access, and while runtime-sized arrays are still that.
     if state.robustness == Robustness::On {
         let config = robustness::Config {
@@ -191,7 +189,7 @@ fn lower(stage: &mut Stage<'_>, plan: &Plan<'_>) -> Result<()> {
     }
 
     // All that the passes leave unused is the output struct of a wrapper that they replaced.
-    if was_wrapped || outputs_type(stage) != canonical_outputs {
+    if was_wrapped || stage.output_structs_made() > 1 {
         stage.run("compact", |module| {
             *module = ir::extract(module, &module.entry_points[0]);
             Ok(())

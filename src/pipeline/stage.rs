@@ -5,7 +5,10 @@ use naga::{EntryPoint, Expression, Module, ShaderStage, Span};
 use super::{ClipPlanes, Inspector, State};
 use crate::{
     Entry, Error, ErrorKind, Result, Shader, ir,
-    passes::{clip_distances::find_member, entry_point_io::Interface},
+    passes::{
+        clip_distances::find_member,
+        entry_point_io::{Interface, has_wrapper},
+    },
 };
 
 /// A module with one entry point, and where it came from.
@@ -13,6 +16,7 @@ pub(super) struct Stage<'a> {
     pub(super) module: Module,
     pub(super) shader: &'a Shader,
     inspector: Option<Inspector<'a>>,
+    output_structs_made: u32,
 }
 
 impl<'a> Stage<'a> {
@@ -66,7 +70,7 @@ impl<'a> Stage<'a> {
 
     fn new(module: Module, shader: &'a Shader, inspector: Option<Inspector<'a>>) -> Self {
         inspector.inspect(|inspect| inspect("extract", &module));
-        Self { module, shader, inspector }
+        Self { module, shader, inspector, output_structs_made: 0 }
     }
 
     pub(super) fn entry_point(&self) -> &EntryPoint {
@@ -75,6 +79,15 @@ impl<'a> Stage<'a> {
 
     pub(super) fn is(&self, stage: ShaderStage) -> bool {
         self.entry_point().stage == stage
+    }
+
+    pub(super) fn has_wrapper(&self) -> bool {
+        has_wrapper(&self.module, self.entry_point())
+    }
+
+    /// How many passes have given the entry point another result type.
+    pub(super) fn output_structs_made(&self) -> u32 {
+        self.output_structs_made
     }
 
     pub(super) fn interface(&self) -> Result<Interface> {
@@ -87,7 +100,10 @@ impl<'a> Stage<'a> {
         name: &str,
         pass: impl FnOnce(&mut Module) -> Result<T>,
     ) -> Result<T> {
+        let outputs = |stage: &Self| stage.entry_point().function.result.as_ref().map(|all| all.ty);
+        let before = outputs(self);
         let report = pass(&mut self.module).map_err(|error| self.shader.locate(error))?;
+        self.output_structs_made += u32::from(outputs(self) != before);
         self.inspector.inspect(|inspect| inspect(name, &self.module));
         Ok(report)
     }

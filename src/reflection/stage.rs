@@ -121,7 +121,9 @@ impl StageReflection {
             vulkan: None,
         };
         if is_wrappable(entry_point.stage) {
-            let Interface { inputs, outputs, .. } = Interface::of(module, entry_point)?;
+            let Interface { mut inputs, mut outputs, .. } = Interface::of(module, entry_point)?;
+            inputs.sort_unstable_by_key(Leaf::port);
+            outputs.sort_unstable_by_key(Leaf::port);
             let varying = |Leaf { name, ty, binding, .. }| Varying { name, ty, binding };
             stage.inputs = inputs.into_iter().map(varying).collect();
             stage.outputs = outputs.into_iter().map(varying).collect();

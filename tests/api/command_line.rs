@@ -182,8 +182,5 @@ fn passes_can_be_dumped() {
     let done =
         folder.command(&["a.wgsl", "--pipeline", "a.toml", "--dump-passes"]).output().unwrap();
     let dump = String::from_utf8(done.stderr).unwrap();
-    assert!(
-        dump.contains("after entry_point_io") && dump.contains("after vertex_pulling"),
-        "{dump}"
-    );
+    assert!(dump.contains("after overrides") && dump.contains("after vertex_pulling"), "{dump}");
 }

@@ -77,7 +77,7 @@ fn a_matrix_is_pulled_column_by_column() {
 }
 
 #[test]
-fn builtins_blend_sources_and_colliding_names_survive_the_wrapper() {
+fn builtins_blend_sources_and_colliding_names_survive() {
     let shader = Shader::from_wgsl(
         "enable dual_source_blending;
          struct Between {

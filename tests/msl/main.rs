@@ -28,4 +28,5 @@ mod short_buffers;
 mod signatures;
 mod spirv_input;
 mod textures;
+mod unwrapped;
 mod writer_faults;

@@ -379,3 +379,34 @@ fn the_format_of_debug_printf_stays_text() {
     assert_eq!(metal::check(&code), Ok(()));
     assert!(code.contains(r#"log_info("\"); code(\"\?\?/\012\\");"#), "{code}");
 }
+
+#[test]
+fn a_lane_index_in_a_struct_is_not_confused_with_its_namesake() {
+    let common = "struct In { @builtin(local_invocation_index) index: u32 }
+        var<private> index = 3u; var<private> laneIndex = 4u; var<private> laneIndexX_ = 5u;";
+    let kernel = parse(&format!(
+        "{IO} {common} var<workgroup> sum: u32;
+         @compute @workgroup_size(1) fn main(in: In) {{
+             io = array(sum, index + in.index, laneIndex, laneIndexX_);
+         }}"
+    ));
+    let task = parse(&format!(
+        "enable wgpu_mesh_shader; {common} var<task_payload> payload: u32;
+         @task @payload(payload) @workgroup_size(4)
+         fn main(in: In) -> @builtin(mesh_task_size) vec3u {{
+             payload = index + in.index;
+             return vec3u(1);
+         }}"
+    ));
+    for module in [&kernel, &task] {
+        assert!(stock(module).unwrap().contains("if (index == 0u)"));
+    }
+    let finished = ours(kernel).dispatch(&Bindings::default().words(0, [9; 4]), 1);
+    assert_eq!(finished.unwrap().words(0), [0, 3, 4, 5]);
+
+    let shader = Shader::from_module(task).unwrap();
+    let task = SingleStage::new(shader.entry("main").unwrap()).to_msl(&MslTarget::default());
+    let task = task.unwrap().stage.code;
+    assert!(task.contains("uint laneIndex [[thread_index_in_threadgroup]]"), "{task}");
+    assert_eq!(task.matches("if (laneIndex == 0u)").count(), 2, "{task}");
+}

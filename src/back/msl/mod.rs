@@ -1,6 +1,7 @@
 //! The Metal Shading Language.
 
 pub(super) mod fixes;
+mod interface;
 mod slots;
 mod support;
 
@@ -46,6 +47,10 @@ impl Backend for MslTarget {
                 separate_vertex_sizes: sizes.map(|sizes| &sizes.buffers[..]),
             },
         }
+    }
+
+    fn needs_wrapper(&self, module: &Module) -> bool {
+        interface::needs_wrapper(module)
     }
 
     fn prepare(&self, module: &mut Module) -> Result<()> {

@@ -5,6 +5,7 @@
 
 mod gaps;
 mod half_parts;
+mod lane_index;
 mod level_zero;
 mod named_textures;
 mod negative_layer;
@@ -47,6 +48,7 @@ pub(in crate::back) fn settle_names(module: &mut Module, info: &ModuleInfo) {
     temporaries::name(module, info);
     named_textures::inline(module, info);
     taken_names::rename(module);
+    lane_index::rename(module);
 }
 
 /// All that comes before the validator, when the writer is ours to call.

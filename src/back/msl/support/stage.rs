@@ -41,16 +41,15 @@ pub(super) fn check(
     }
 
     for (side, varyings) in [(Side::Input, &stage.inputs), (Side::Output, &stage.outputs)] {
-        for (index, varying) in varyings.iter().enumerate() {
+        for varying in varyings {
             language.meet(need_of_varying(stage.stage, side, varying), || {
                 let leaves = Interface::of(module, entry_point).map(|interface| match side {
                     Side::Input => interface.inputs,
                     Side::Output => interface.outputs,
                 });
-                leaves
-                    .unwrap_or_default()
-                    .get(index)
-                    .map_or_else(Place::default, |leaf| leaf.place())
+                let mut leaves = leaves.into_iter().flatten();
+                let leaf = leaves.find(|leaf| leaf.binding == varying.binding);
+                leaf.map_or_else(Place::default, |leaf| leaf.place())
             })?;
         }
     }

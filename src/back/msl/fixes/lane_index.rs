@@ -1,0 +1,67 @@
+//! naga has lane 0 zero the workgroup's memory, and launch a task's meshes. If the lane's index is
+//! a struct's member, naga reads it under the member's name, though it gives the argument another
+//! whenever anything else has that name.
+
+use naga::{AddressSpace, Binding, BuiltIn, Module, StructMember, TypeInner};
+
+use crate::ir::{self, types};
+
+/// Gives the member a name that nothing else has.
+///
+/// ```wgsl
+/// struct In { @builtin(local_invocation_index) index: u32 }       // before
+/// struct In { @builtin(local_invocation_index) laneIndex: u32 }   // after
+/// ```
+pub(super) fn rename(module: &mut Module) {
+    let entry_point = &module.entry_points[0];
+    let is_index = |member: &StructMember| {
+        member.binding == Some(Binding::BuiltIn(BuiltIn::LocalInvocationIndex))
+    };
+    let holder = entry_point.function.arguments.iter().find_map(|argument| {
+        let position = members(&module.types[argument.ty].inner).iter().position(is_index)?;
+        Some((argument.ty, position))
+    });
+    let Some((ty, position)) = holder else { return };
+    let shares_memory =
+        module.global_variables.fetch_if(|global| global.space == AddressSpace::WorkGroup);
+    if shares_memory.is_none() && !entry_point.stage.mesh_like() {
+        return;
+    }
+
+    let mut inner = module.types[ty].inner.clone();
+    if let TypeInner::Struct { members, .. } = &mut inner {
+        members[position].name = Some(unused_name(module));
+    }
+    types::reshape(module, ty, inner);
+}
+
+/// naga changes the digits and underscores around a name, so none may even contain this one.
+fn unused_name(module: &Module) -> String {
+    const STEM: &str = "laneIndex";
+    let longest_clash = names(module).filter(|name| name.contains(STEM)).map(String::len).max();
+    format!("{STEM:X<0$}", longest_clash.map_or(0, |length| length + 1))
+}
+
+fn names(module: &Module) -> impl Iterator<Item = &String> {
+    let in_functions = ir::functions(module).flat_map(|(_, function)| {
+        let arguments = function.arguments.iter().map(|argument| &argument.name);
+        let locals = function.local_variables.iter().map(|(_, local)| &local.name);
+        let declared = arguments.chain(locals).chain([&function.name]).flatten();
+        declared.chain(function.named_expressions.values())
+    });
+    let in_types = module
+        .types
+        .iter()
+        .flat_map(|(_, ty)| members(&ty.inner).iter().map(|member| &member.name).chain([&ty.name]));
+    let globals = module.global_variables.iter().map(|(_, global)| &global.name);
+    let constants = module.constants.iter().map(|(_, constant)| &constant.name);
+    let entry_points = module.entry_points.iter().map(|entry_point| &entry_point.name);
+    in_types.chain(globals).chain(constants).flatten().chain(entry_points).chain(in_functions)
+}
+
+fn members(ty: &TypeInner) -> &[StructMember] {
+    match ty {
+        TypeInner::Struct { members, .. } => members,
+        _ => &[],
+    }
+}
