@@ -9,10 +9,10 @@ use naga::{
 
 use crate::{
     Error, ErrorKind, Result, SourceFile,
-    front::{self, Read},
+    front::{self, Read, Scopes},
     ir,
     limits::{self, stack::with_stack},
-    passes::{Parked, legalize::legalize},
+    passes::{Parked, legalize::legalize, simplify::simplify},
     reflection::{InputAttachment, SplitSampler},
 };
 #[cfg(feature = "spv-in")]
@@ -102,10 +102,7 @@ impl Shader {
     /// wherever it is used.
     pub fn from_module(module: Module) -> Result<Self> {
         front::module::check(&module)?;
-        let shader = Self::new(Read { module, ..Read::default() }, None)?;
-        let check = || ir::check_scopes(&shader.module, ir::UnemittedFields::Allowed);
-        with_stack(shader.block_depth, check)?;
-        Ok(shader)
+        Self::new(Read { module, scopes: Scopes::Unchecked, ..Read::default() }, None)
     }
 
     fn new(read: Read, source: Option<&Arc<SourceFile>>) -> Result<Self> {
@@ -114,7 +111,7 @@ impl Shader {
     }
 
     fn validated(read: Read, source: Option<Arc<SourceFile>>, block_depth: usize) -> Result<Self> {
-        let Read { mut module, mut parked, split_samplers, input_attachments } = read;
+        let Read { mut module, mut parked, split_samplers, input_attachments, scopes } = read;
         let portability = match validate(&module) {
             Err(cause) if is_about_an_interface(cause.as_inner()) => {
                 // The validator has come far enough to vouch for every handle.
@@ -125,6 +122,10 @@ impl Shader {
         };
         let portability = portability.map_err(|cause| invalid(&cause, source.as_deref()))?;
         front::late_operands::emit_first(&mut module);
+        if scopes == Scopes::Unchecked {
+            ir::check_scopes(&module, ir::UnemittedFields::Allowed)?;
+        }
+        simplify(&mut module);
         limits::module::break_up_deep_expressions(&mut module);
         Ok(Self {
             module,
@@ -139,7 +140,7 @@ impl Shader {
         })
     }
 
-    /// The module, with its interfaces [legalized](crate::passes::legalize).
+    /// The module, [legalized](crate::passes::legalize) and [simplified](crate::passes::simplify).
     pub fn module(&self) -> &Module {
         &self.module
     }

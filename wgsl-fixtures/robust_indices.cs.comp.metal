@@ -34,29 +34,26 @@ struct parameters_block {
     metal::threadgroup_barrier(metal::mem_flags::mem_threadgroup);
     metal::float3 loaded = {};
     float loaded_1 = {};
-    int _e26 = i;
-    uint _e29 = parameters.buffer_0_0_size;
-    uint _e33 = metal::min(static_cast<uint>(_e26), (metal::max(_e29, 32u) - 32u) >> 4u);
-    int _e35 = i;
-    uint _e43 = parameters.buffer_0_0_size;
-    bool _e44 = _e43 >= 32u;
-    if (_e44) {
-        metal::float3 _e45 = table.rows.inner[_e33];
-        loaded = _e45;
+    int _e19 = i;
+    uint _e22 = parameters.buffer_0_0_size;
+    uint _e26 = metal::min(static_cast<uint>(_e19), (metal::max(_e22, 32u) - 32u) >> 4u);
+    uint _e33 = parameters.buffer_0_0_size;
+    bool _e34 = _e33 >= 32u;
+    if (_e34) {
+        metal::float3 _e35 = table.rows.inner[_e26];
+        loaded = _e35;
     }
-    metal::float3 _e46 = loaded;
-    uint _e49 = parameters.buffer_0_0_size;
-    int _e55 = i;
-    if (_e44) {
-        float _e59 = table.rows.inner[metal::min(5u, (metal::max(_e49, 32u) - 32u) >> 4u)][metal::min(static_cast<uint>(_e55), 2u)];
-        loaded_1 = _e59;
+    metal::float3 _e36 = loaded;
+    uint _e38 = parameters.buffer_0_0_size;
+    if (_e34) {
+        float _e47 = table.rows.inner[metal::min(5u, (metal::max(_e38, 32u) - 32u) >> 4u)][metal::min(static_cast<uint>(_e19), 2u)];
+        loaded_1 = _e47;
     }
-    float _e60 = loaded_1;
-    if (_e44) {
-        table.rows.inner[_e33] = metal::float2x3 {}[metal::min(static_cast<uint>(_e35), 1u)] + (_e46 * _e60);
+    float _e48 = loaded_1;
+    if (_e34) {
+        table.rows.inner[_e26] = metal::float2x3 {}[metal::min(static_cast<uint>(_e19), 1u)] + (_e36 * _e48);
     }
-    int _e63 = i;
-    uint _e70 = parameters.buffer_0_0_size;
-    uint _e76 = metal::atomic_fetch_add_explicit(&hits.inner[metal::min(static_cast<uint>(_e63), 7u)], (metal::max(_e70, 16u) - 16u) >> 4u, metal::memory_order_relaxed);
+    uint _e56 = parameters.buffer_0_0_size;
+    uint _e62 = metal::atomic_fetch_add_explicit(&hits.inner[metal::min(static_cast<uint>(_e19), 7u)], (metal::max(_e56, 16u) - 16u) >> 4u, metal::memory_order_relaxed);
     return;
 }

@@ -10,15 +10,12 @@ var<uniform> i: i32;
 var<workgroup> hits: array<atomic<u32>, 8>;
 
 fn cs_inner() {
-    let _e12 = i;
-    let _e18 = min(u32(_e12), (max(arrayLength((&table.rows)), 1u) - 1u));
-    let _e20 = i;
-    let _e28 = table.rows[_e18];
-    let _e37 = i;
-    let _e42 = table.rows[min(5u, (max(arrayLength((&table.rows)), 1u) - 1u))][min(u32(_e37), 2u)];
-    table.rows[_e18] = (mat2x3<f32>()[min(u32(_e20), 1u)] + (_e28 * _e42));
-    let _e45 = i;
-    let _e52 = atomicAdd((&hits[min(u32(_e45), 7u)]), arrayLength((&table.rows)));
+    let _e5 = i;
+    let _e11 = min(u32(_e5), (max(arrayLength((&table.rows)), 1u) - 1u));
+    let _e18 = table.rows[_e11];
+    let _e30 = table.rows[min(5u, (max(arrayLength((&table.rows)), 1u) - 1u))][min(u32(_e5), 2u)];
+    table.rows[_e11] = (mat2x3<f32>()[min(u32(_e5), 1u)] + (_e18 * _e30));
+    let _e38 = atomicAdd((&hits[min(u32(_e5), 7u)]), arrayLength((&table.rows)));
     return;
 }
 

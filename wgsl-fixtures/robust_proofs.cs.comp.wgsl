@@ -7,25 +7,22 @@ fn cs_inner(lane_1: vec3<u32>) {
     var local: bool;
 
     let n = data[0];
-    let _e35 = grid[(n & 31u)];
-    let _e38 = grid[(n % 32u)];
-    let _e42 = grid[(n >> 27u)];
-    let _e46 = grid[min(n, 31u)];
-    grid[((lane_1.y * 8u) + lane_1.x)] = (((_e35 + _e38) + _e42) + _e46);
+    let _e24 = grid[(n & 31u)];
+    let _e27 = grid[(n % 32u)];
+    let _e31 = grid[(n >> 27u)];
+    let _e35 = grid[min(n, 31u)];
+    grid[((lane_1.y * 8u) + lane_1.x)] = (((_e24 + _e27) + _e31) + _e35);
     loop {
-        let _e48 = i;
-        if (_e48 >= 0i) {
+        let _e37 = i;
+        if (_e37 >= 0i) {
         } else {
             break;
         }
-        {
-            let _e50 = i;
-            let _e55 = grid[min(n, 31u)];
-            grid[_e50] = _e55;
-        }
+        let _e43 = grid[min(n, 31u)];
+        grid[_e37] = _e43;
         continuing {
-            let _e56 = i;
-            i = (_e56 - 1i);
+            let _e44 = i;
+            i = (_e44 - 1i);
         }
     }
     if !((n >= arrayLength((&data)))) {
@@ -33,12 +30,12 @@ fn cs_inner(lane_1: vec3<u32>) {
     } else {
         local = true;
     }
-    let _e62 = local;
-    if _e62 {
+    let _e50 = local;
+    if _e50 {
         return;
     }
-    let _e66 = grid[(n + 1u)];
-    data[n] = _e66;
+    let _e54 = grid[(n + 1u)];
+    data[n] = _e54;
     return;
 }
 

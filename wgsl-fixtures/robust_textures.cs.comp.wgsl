@@ -8,25 +8,21 @@ var result: texture_storage_2d_array<rgba8unorm,write>;
 var<uniform> at: vec4<i32>;
 
 fn cs_inner() {
-    let _e15 = at;
-    let _e16 = _e15.xy;
-    let _e18 = at.z;
-    let _e19 = at;
-    let _e22 = at.z;
-    let _e24 = at.w;
-    let _e25 = textureNumLevels(layers);
-    let _e28 = min(u32(_e24), (_e25 - 1u));
-    let _e29 = textureDimensions(layers, _e28);
-    let _e34 = textureNumLayers(layers);
-    let _e39 = textureLoad(layers, vec2<i32>(min(vec2<u32>(_e19.xy), (_e29 - vec2(1u)))), min(u32(_e22), (_e34 - 1u)), _e28);
-    let _e40 = at;
-    let _e43 = at.w;
-    let _e44 = textureDimensions(samples);
-    let _e49 = textureNumSamples(samples);
-    let _e54 = textureLoad(samples, vec2<i32>(min(vec2<u32>(_e40.xy), (_e44 - vec2(1u)))), min(u32(_e43), (_e49 - 1u)));
-    let _e57 = textureDimensions(result);
-    if all((vec2<u32>(_e16) < _e57)) {
-        textureStore(result, _e16, _e18, (_e39 + _e54));
+    let _e9 = at;
+    let _e10 = _e9.xy;
+    let _e12 = at.z;
+    let _e15 = at.w;
+    let _e16 = textureNumLevels(layers);
+    let _e19 = min(u32(_e15), (_e16 - 1u));
+    let _e20 = textureDimensions(layers, _e19);
+    let _e25 = textureNumLayers(layers);
+    let _e30 = textureLoad(layers, vec2<i32>(min(vec2<u32>(_e9.xy), (_e20 - vec2(1u)))), min(u32(_e12), (_e25 - 1u)), _e19);
+    let _e32 = textureDimensions(samples);
+    let _e37 = textureNumSamples(samples);
+    let _e42 = textureLoad(samples, vec2<i32>(min(vec2<u32>(_e9.xy), (_e32 - vec2(1u)))), min(u32(_e15), (_e37 - 1u)));
+    let _e45 = textureDimensions(result);
+    if all((vec2<u32>(_e10) < _e45)) {
+        textureStore(result, _e10, _e12, (_e30 + _e42));
     }
     return;
 }

@@ -18,4 +18,14 @@ pub(crate) struct Read {
     pub(crate) parked: Parked,
     pub(crate) split_samplers: Vec<SplitSampler>,
     pub(crate) input_attachments: Vec<InputAttachment>,
+    pub(crate) scopes: Scopes,
+}
+
+/// Whether each expression is known to be in scope where it is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Scopes {
+    /// The module comes from one of the readers.
+    #[default]
+    Trusted,
+    Unchecked,
 }

@@ -97,16 +97,19 @@ pub fn binding_array_access(
     matches!(ty, TypeInner::BindingArray { .. }).then_some((array, index))
 }
 
+/// Where the chain of accesses that ends in `value` starts: `a` for `a.b[i]`, and for `a` itself.
+pub fn access_root(function: &Function, mut value: Value) -> Value {
+    while let Some(base) = access_base(function, value) {
+        value = base;
+    }
+    value
+}
+
 /// The global variable that `pointer` points into, if it is one.
-pub fn root_global(function: &Function, mut pointer: Value) -> Option<Global> {
-    loop {
-        match function.expressions[pointer] {
-            Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => {
-                pointer = base
-            }
-            Expression::GlobalVariable(global) => return Some(global),
-            _ => return None,
-        }
+pub fn root_global(function: &Function, pointer: Value) -> Option<Global> {
+    match function.expressions[access_root(function, pointer)] {
+        Expression::GlobalVariable(global) => Some(global),
+        _ => None,
     }
 }
 

@@ -20,8 +20,8 @@ pub mod walk;
 pub use builder::{Builder, Operand, Scope};
 pub use extract::extract;
 pub use functions::{
-    FunctionId, access_base, binding_array_access, constant_integer, constant_scalar, expressions,
-    functions, functions_mut, only_entry_point, root_global, stage_name,
+    FunctionId, access_base, access_root, binding_array_access, constant_integer, constant_scalar,
+    expressions, functions, functions_mut, only_entry_point, root_global, stage_name,
 };
 pub use rewrite::{Rules, copy_body, rewrite, rewrite_where};
 pub use typing::TypeCache;

@@ -11,7 +11,7 @@ use super::{
 
 /// What a pass turns each expression and statement into. By default, itself.
 ///
-/// Both methods get their input with its operands already rewritten, and `b` stands where the
+/// The rules get their input with its operands already rewritten, and `b` stands where the
 /// original was evaluated.
 ///
 /// ```
@@ -46,6 +46,11 @@ pub trait Rules {
     fn expression(&mut self, b: &Builder<'_>, original: Value, expression: Expression) -> Value {
         let _ = original;
         b.append(expression)
+    }
+
+    /// Is shown a statement that holds blocks, as it was, before the code in them is met.
+    fn enter(&mut self, statement: &Statement) {
+        let _ = statement;
     }
 
     /// Pushes what replaces a statement, whose blocks are rewritten already. `Emit` is never met.
@@ -156,6 +161,7 @@ impl<R: Rules> Copier<'_, '_, R> {
                 continue;
             }
             if walk::has_blocks(&statement) {
+                self.rules.enter(&statement);
                 for block in walk::blocks_mut(&mut statement).filter(|block| !block.is_empty()) {
                     let original = std::mem::take(block);
                     let copy = Block::with_capacity(original.len());

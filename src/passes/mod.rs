@@ -10,6 +10,7 @@
 //! | Pass | Does |
 //! |---|---|
 //! | [`legalize`] | flattens arrays, matrices and structs between stages |
+//! | [`simplify`] | shares what a function repeats, so that all later steps have less to do |
 //! | [`overrides`] | turns overrides into constants |
 //! | [`entry_point_io`] | splits an entry point into a flat wrapper and an inner function |
 //! | [`parameters`] | declares the struct of values that change per draw |
@@ -37,6 +38,7 @@ pub mod robustness;
 pub mod sample_mask;
 mod sample_positions;
 pub(crate) mod side_effects;
+pub mod simplify;
 pub mod vertex_pulling;
 
 pub use coverage::Multisampling;

@@ -21,6 +21,7 @@ mod output_wgsl;
 mod overrides;
 mod range_analysis;
 mod runtime_parameters;
+mod simplify;
 mod stage_matching;
 mod vertex_layouts;
 #[cfg(feature = "wgpu")]

@@ -1,9 +1,10 @@
 //! A clamp that is wrongly left out is a stray memory access. So programs are run: guarded, each
 //! must stay in bounds, and do just what the original does if every index is clamped.
+//! That holds whether or not it was simplified first.
 
 use naga_pipeline::{
     naga::Module,
-    passes::{entry_point_io::canonicalize, robustness::add_bounds_checks},
+    passes::{entry_point_io::canonicalize, robustness::add_bounds_checks, simplify::simplify},
 };
 use proptest::{collection::vec, prelude::*, sample::select};
 
@@ -52,15 +53,16 @@ const EDGES: [u32; 12] =
     [0, 1, 2, 3, 4, 15, 16, 33, 0x7fff_ffff, 0x8000_0000, u32::MAX - 1, u32::MAX];
 
 fn assert_same_and_in_bounds(source: &str, original: &Module) {
-    let guarded = guarded(original);
+    let mut simplified = original.clone();
+    simplify(&mut simplified);
+    let variants = [guarded(original), guarded(&simplified)];
     for (index, &first) in EDGES.iter().enumerate() {
         for given in [[first, first], [first, EDGES[(index * 5 + 3) % EDGES.len()]]] {
             let expected = execute(original, Strays::Clamp, given);
-            assert_eq!(
-                execute(&guarded, Strays::Fail, given),
-                expected,
-                "given {given:?} in\n{source}"
-            );
+            for guarded in &variants {
+                let actual = execute(guarded, Strays::Fail, given);
+                assert_eq!(actual, expected, "given {given:?} in\n{source}");
+            }
         }
     }
 }

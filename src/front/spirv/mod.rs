@@ -156,5 +156,5 @@ fn finish(mended: Mended) -> Result<Read> {
     // Drops the types that were replaced, which need not be valid.
     compact(&mut module, KeepUnused::Yes);
     let (split_samplers, input_attachments) = (mended.split_samplers, mended.input_attachments);
-    Ok(Read { module, parked, split_samplers, input_attachments })
+    Ok(Read { module, parked, split_samplers, input_attachments, ..Read::default() })
 }
