@@ -4,6 +4,7 @@ pub(super) mod fixes;
 mod interface;
 mod slots;
 mod support;
+mod writer;
 
 use std::collections::BTreeMap;
 
@@ -84,7 +85,7 @@ impl Backend for MslTarget {
             ..Default::default()
         };
 
-        let (code, written) = msl::write_string(&module, info, &options, &pipeline_options)
+        let (code, written) = writer::write(&module, info, &options, &pipeline_options)
             .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))?;
         for name in written.entry_point_names {
             stage.entry_point =
