@@ -1,7 +1,7 @@
 //! Finding a module's functions, and asking simple questions of their expressions.
 
 use naga::{
-    Expression, Function, Handle, Literal, Module, ShaderStage, TypeInner,
+    ArraySize, Expression, Function, Handle, Literal, Module, ShaderStage, Type, TypeInner,
     valid::{FunctionInfo, ModuleInfo},
 };
 
@@ -111,6 +111,29 @@ pub fn root_global(function: &Function, pointer: Value) -> Option<Global> {
         Expression::GlobalVariable(global) => Some(global),
         _ => None,
     }
+}
+
+/// The type that `pointer` points at, if it leads into a global variable, but not into a vector or a
+/// matrix. Unlike a [`TypeCache`](super::TypeCache), this allocates nothing.
+pub fn global_part(module: &Module, function: &Function, pointer: Value) -> Option<Handle<Type>> {
+    let (base, index) = match function.expressions[pointer] {
+        Expression::GlobalVariable(global) => return Some(module.global_variables[global].ty),
+        Expression::AccessIndex { base, index } => (base, index as usize),
+        Expression::Access { base, .. } => (base, 0),
+        _ => return None,
+    };
+    match module.types[global_part(module, function, base)?].inner {
+        TypeInner::Struct { ref members, .. } => Some(members.get(index)?.ty),
+        TypeInner::Array { base, .. } | TypeInner::BindingArray { base, .. } => Some(base),
+        _ => None,
+    }
+}
+
+/// Whether `pointer` points at a runtime-sized array.
+pub fn is_runtime_array(module: &Module, function: &Function, pointer: Value) -> bool {
+    global_part(module, function, pointer).is_some_and(|ty| {
+        matches!(module.types[ty].inner, TypeInner::Array { size: ArraySize::Dynamic, .. })
+    })
 }
 
 /// What diagnostics call a stage: `vertex`, `fragment` and so on.

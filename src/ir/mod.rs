@@ -21,7 +21,8 @@ pub use builder::{Builder, Operand, Scope};
 pub use extract::extract;
 pub use functions::{
     FunctionId, access_base, access_root, binding_array_access, constant_integer, constant_scalar,
-    expressions, functions, functions_mut, only_entry_point, root_global, stage_name,
+    expressions, functions, functions_mut, global_part, is_runtime_array, only_entry_point,
+    root_global, stage_name,
 };
 pub use rewrite::{Rules, copy_body, rewrite, rewrite_where};
 pub use typing::TypeCache;

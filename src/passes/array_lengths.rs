@@ -5,12 +5,15 @@
 
 use std::num::NonZeroU32;
 
-use naga::{ArraySize, Expression, FastHashSet, Function, Handle, Module, Scalar, Type, TypeInner};
+use naga::{ArraySize, Expression, FastHashSet, Function, Module, Scalar, TypeInner};
 
 use super::parameters::{Declared, Parameter, RuntimeValue, require_sizes};
 use crate::{
     Error, ErrorKind, Result,
-    ir::{self, Builder, Global, Rules, TypeCache, Value, types},
+    ir::{
+        self, Builder, Global, Rules, Value,
+        types::{self, RuntimeArray},
+    },
 };
 
 /// Computes `arrayLength` from byte sizes given at run time, and makes the arrays one element long.
@@ -41,17 +44,13 @@ pub fn lower_array_lengths(module: &mut Module, sizes: &Declared) -> Result<()> 
     require_sizes(module, sizes)?;
     let mut users = Vec::new();
     for (id, function) in ir::functions(module) {
-        let mut types = TypeCache::default();
         let mut changes = false;
         for (_, expression) in function.expressions.iter() {
             if let Expression::ArrayLength(array) = *expression {
                 require_size(module, function, array, sizes)?;
                 changes = true;
             } else if let Some((base, 1..)) = constant_index(module, function, expression) {
-                changes |= is_open_ended(module, function, base)
-                    && types
-                        .inner(module, function, base)
-                        .is_some_and(|ty| is_runtime_array(module, ty));
+                changes |= ir::is_runtime_array(module, function, base);
             }
         }
         users.extend(changes.then_some(id));
@@ -67,38 +66,65 @@ pub fn lower_array_lengths(module: &mut Module, sizes: &Declared) -> Result<()> 
     Ok(())
 }
 
-/// The number of elements behind the first `skipped` of the runtime-sized array at `pointer`, or 0
-/// if there are none. `None` unless `sizes` has its buffer's size.
-pub(super) fn elements_after(
+/// What is known of the size of a buffer.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Room {
+    Unknown,
+    /// It holds at least one element of its runtime-sized array.
+    ForOne,
+}
+
+/// The number of elements of the runtime-sized array at `pointer`. `None` unless `sizes` has its
+/// buffer's size.
+pub(super) fn length(b: &Builder<'_>, pointer: Value, sizes: &Declared) -> Option<Value> {
+    let array = runtime_array(b, pointer)?;
+    let bytes = bytes_after(b, buffer_size(b, pointer, sizes)?, array.offset);
+    Some(b.divide_by_constant(bytes, array.stride))
+}
+
+/// Like [`length`], but one less, or 0 if there are no elements.
+pub(super) fn last_index(
     b: &Builder<'_>,
-    skipped: u32,
     pointer: Value,
     sizes: &Declared,
+    room: Room,
 ) -> Option<Value> {
-    let array = b.inspect(|module, function| {
-        types::runtime_array(
-            module,
-            module.global_variables[ir::root_global(function, pointer)?].ty,
-        )
-    })?;
-    let mut bytes = buffer_size(b, pointer, sizes)?;
-    let start = array.offset + skipped * array.stride;
-    if start > 0 {
-        let start = b.value(start);
-        bytes = b.subtract(b.max(bytes, start), start);
-    }
+    let array = runtime_array(b, pointer)?;
+    let (size, end_of_first) = (buffer_size(b, pointer, sizes)?, array.offset + array.stride);
+    let bytes = match room {
+        Room::ForOne => b.subtract(size, end_of_first),
+        Room::Unknown => bytes_after(b, size, end_of_first),
+    };
     Some(b.divide_by_constant(bytes, array.stride))
+}
+
+fn runtime_array(b: &Builder<'_>, pointer: Value) -> Option<RuntimeArray> {
+    b.inspect(|module, function| {
+        let global = ir::root_global(function, pointer)?;
+        types::runtime_array(module, module.global_variables[global].ty)
+    })
+}
+
+/// `size - start`, or 0 if that would wrap around.
+fn bytes_after(b: &Builder<'_>, size: Value, start: u32) -> Value {
+    if start == 0 {
+        return size;
+    }
+    let start = b.value(start);
+    b.subtract(b.max(size, start), start)
 }
 
 /// The buffers whose `arrayLength` the module asks for.
 pub(crate) fn measured_buffers(module: &Module) -> FastHashSet<Global> {
-    let of_each = ir::functions(module).flat_map(|(_, function)| {
-        function.expressions.iter().filter_map(move |(_, expression)| match *expression {
-            Expression::ArrayLength(array) => ir::root_global(function, array),
-            _ => None,
-        })
-    });
-    of_each.collect()
+    let mut measured = FastHashSet::default();
+    for (_, function) in ir::functions(module) {
+        for (_, expression) in function.expressions.iter() {
+            if let Expression::ArrayLength(array) = *expression {
+                measured.extend(ir::root_global(function, array));
+            }
+        }
+    }
+    measured
 }
 
 /// The parameter that holds the size of the buffer `global`, if `sizes` has one.
@@ -170,20 +196,6 @@ fn constant_index(
     }
 }
 
-/// A quick test, which spares most accesses from being typed.
-fn is_open_ended(module: &Module, function: &Function, pointer: Value) -> bool {
-    ir::root_global(function, pointer).is_some_and(|global| {
-        types::runtime_array(module, module.global_variables[global].ty).is_some()
-    })
-}
-
-fn is_runtime_array(module: &Module, pointer: &TypeInner) -> bool {
-    let is_dynamic = |ty: Handle<Type>| {
-        matches!(module.types[ty].inner, TypeInner::Array { size: ArraySize::Dynamic, .. })
-    };
-    matches!(*pointer, TypeInner::Pointer { base, .. } if is_dynamic(base))
-}
-
 struct Lower<'a> {
     sizes: &'a Declared,
 }
@@ -191,14 +203,13 @@ struct Lower<'a> {
 impl Rules for Lower<'_> {
     fn expression(&mut self, b: &Builder<'_>, _: Value, expression: Expression) -> Value {
         if let Expression::ArrayLength(array) = expression
-            && let Some(length) = elements_after(b, 0, array, self.sizes)
+            && let Some(length) = length(b, array, self.sizes)
         {
             return length;
         }
         if let Some((base, index @ 1..)) =
             b.inspect(|module, function| constant_index(module, function, &expression))
-            && b.shape_of(base)
-                .is_some_and(|ty| b.inspect(|module, _| is_runtime_array(module, &ty)))
+            && b.inspect(|module, function| ir::is_runtime_array(module, function, base))
         {
             // The validator refuses a literal index past the end, but does not see through this.
             let index = b.value(u32::try_from(index).unwrap_or(u32::MAX));

@@ -3,7 +3,7 @@
 
 use naga::{
     AddressSpace, Block, Constant, Expression, FastHashMap, Function, Handle, LocalVariable,
-    Module, Statement, proc::HashableLiteral,
+    Module, Statement, TypeInner, proc::HashableLiteral,
 };
 
 use crate::ir::{
@@ -18,8 +18,8 @@ use crate::ir::{
 /// let _e1 = i; if _e1 < 4 { a[_e1] = b[_e1]; }                             // after
 /// ```
 ///
-/// A load is shared only if it is from a uniform, an immediate, or a local variable that cannot have
-/// changed in between. A value that has a name keeps it. [`Shader`](crate::Shader) has run this pass.
+/// A load is shared only if nothing can have changed its memory in between, and never if it is
+/// atomic or volatile. A value that has a name keeps it. [`Shader`](crate::Shader) has run this pass.
 pub fn simplify(module: &mut Module) {
     for id in ir::functions(module).map(|(id, _)| id).collect::<Vec<_>>() {
         let function = id.get_mut(module);
@@ -55,7 +55,7 @@ enum Key {
     Load(Value, Moment),
 }
 
-/// Counts the places, in the order of the code, at which a local variable may change.
+/// Counts the places, in the order of the code, at which memory may change.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Moment(u32);
 
@@ -66,6 +66,8 @@ struct Share {
     now: Moment,
     /// By local variable.
     last_change: Vec<Moment>,
+    /// For all other variables together, as a pointer argument or a binding may be any of them.
+    last_outside_change: Moment,
     /// A loop's later statements run before its earlier ones too, so its start changes everything.
     last_loop_start: Moment,
 }
@@ -79,6 +81,7 @@ impl Share {
             computed: FastHashMap::default(),
             now: Moment::default(),
             last_change: vec![Moment::default(); function.local_variables.len()],
+            last_outside_change: Moment::default(),
             last_loop_start: Moment::default(),
         }
     }
@@ -95,25 +98,29 @@ impl Share {
                 Key::Field(base, index)
             }
             Expression::Load { pointer } => {
-                Key::Load(pointer, self.last_change(module, root(function, pointer))?)
+                Key::Load(pointer, self.last_change(module, function, pointer)?)
             }
             _ => return None,
         })
     }
 
-    /// `None` if other code than this function's may write to `variable`.
-    fn last_change(&self, module: &Module, variable: &Expression) -> Option<Moment> {
-        match *variable {
-            Expression::LocalVariable(local) => {
-                Some(self.last_change[local.index()].max(self.last_loop_start))
+    /// `None` if each load through `pointer` has to be made.
+    fn last_change(&self, module: &Module, function: &Function, pointer: Value) -> Option<Moment> {
+        let change = match *root(function, pointer) {
+            Expression::LocalVariable(local) => self.last_change[local.index()],
+            Expression::GlobalVariable(global) => {
+                let global = &module.global_variables[global];
+                let is_atomic = ir::global_part(module, function, pointer)
+                    .is_some_and(|ty| matches!(module.types[ty].inner, TypeInner::Atomic(_)));
+                match global.space {
+                    AddressSpace::Uniform | AddressSpace::Immediate => return Some(Moment(0)),
+                    _ if is_atomic || !global.memory_decorations.is_empty() => return None,
+                    _ => self.last_outside_change,
+                }
             }
-            Expression::GlobalVariable(global) => matches!(
-                module.global_variables[global].space,
-                AddressSpace::Uniform | AddressSpace::Immediate
-            )
-            .then(Moment::default),
-            _ => None,
-        }
+            _ => self.last_outside_change,
+        };
+        Some(change.max(self.last_loop_start))
     }
 
     fn tick(&mut self) -> Moment {
@@ -148,14 +155,25 @@ impl Rules for Share {
         }
     }
 
-    /// A variable can only change where a statement is given a pointer into it.
     fn statement(&mut self, b: &Builder<'_>, mut statement: Statement) -> Option<Value> {
+        let local_of = |pointer| {
+            b.inspect(|_, function| match *root(function, pointer) {
+                Expression::LocalVariable(local) => Some(local),
+                _ => None,
+            })
+        };
+        let stays_inside = match statement {
+            Statement::Store { pointer, .. } => local_of(pointer).is_some(),
+            Statement::Break | Statement::Continue | Statement::Return { .. } => true,
+            _ => walk::has_blocks(&statement),
+        };
+        if !stays_inside {
+            self.last_outside_change = self.tick();
+        }
+        // A local variable can only change where a statement is given a pointer into it.
         walk::statement(&mut statement, |reference| {
             if let Reference::Operand(&mut operand) = reference
-                && let Some(local) = b.inspect(|_, function| match *root(function, operand) {
-                    Expression::LocalVariable(local) => Some(local),
-                    _ => None,
-                })
+                && let Some(local) = local_of(operand)
             {
                 self.last_change[local.index()] = self.tick();
             }

@@ -23,6 +23,10 @@ fn program(body: &str) -> Module {
     ))
 }
 
+fn loads(module: &Module) -> usize {
+    ir::expressions(module).filter(|each| matches!(each, Expression::Load { .. })).count()
+}
+
 /// The loads that `simplify` saves. It must not change what the program does.
 #[track_caller]
 fn loads_saved(body: &str) -> usize {
@@ -40,9 +44,6 @@ fn loads_saved(body: &str) -> usize {
         });
         assert_eq!(actual, expected, "given {first} in {body}");
     }
-    let loads = |module| {
-        ir::expressions(module).filter(|each| matches!(each, Expression::Load { .. })).count()
-    };
     loads(&before) - loads(&after)
 }
 
@@ -50,6 +51,8 @@ fn loads_saved(body: &str) -> usize {
 fn a_load_is_shared_while_its_variable_cannot_change() {
     for body in [
         "note(v + v);",
+        "if kept < 2u { v = kept; pair.x = 0u; }",
+        "note(open[0] + open[0]);",
         "note(v); pair.x = 2u; touch(); note(v);",
         "if v > given.x { note(v); }",
         "let first = pair.y; note(first + pair.y);",
@@ -74,11 +77,33 @@ fn no_other_load_is() {
         "note(v); loop { continuing { bump(&v); break if v > 5u; } }",
         "if given.x == 1u { note(v); } else { note(v); } note(v);",
         "loop { if given.x == 1u { break; } note(given.y); break; } note(given.y);",
-        "note(kept); touch(); note(kept);",
-        "note(open[0]); touch(); note(open[0]);",
+        "let a = kept; touch(); note(a + kept);",
+        "let a = open[0]; open[given.x & 1u] = 6u; note(a + open[0]);",
+        "let a = kept; loop { if kept > 0u { break; } touch(); } note(a);",
     ] {
         assert_eq!(loads_saved(body), 0, "{body}");
     }
+}
+
+#[test]
+fn loads_that_another_invocation_may_race_with_are_all_made() {
+    let mut module = parse(
+        "var<workgroup> plain: u32;
+         var<workgroup> counter: atomic<u32>;
+         @group(0) @binding(0) @volatile var<storage, read_write> changing: u32;
+         fn f() -> u32 {
+             let before = plain;
+             workgroupBarrier();
+             return before + plain + atomicLoad(&counter) + atomicLoad(&counter) + changing + changing;
+         }
+         fn g(first: ptr<private, u32>, second: ptr<private, u32>) -> u32 {
+             let before = *first;
+             *second = 1u;
+             return before + *first;
+         }",
+    );
+    simplify(&mut module);
+    assert_eq!(loads(&module), 8);
 }
 
 #[test]

@@ -12,15 +12,16 @@ use super::{
     values::Values,
     variables::{self, Stores},
 };
-use crate::ir::{TypeCache, Value, walk};
+use crate::ir::{self, TypeCache, Value, walk};
 
 /// What holds for an access where it is evaluated.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Index {
-    pub(super) base: Symbol,
+    /// What is indexed, if it is a runtime-sized array.
+    pub(super) array: Option<Symbol>,
     pub(super) index: Symbol,
     pub(super) range: Option<Interval>,
-    /// Whether the index has been compared with the base's `arrayLength`.
+    /// Whether the index has been compared with that array's `arrayLength`.
     pub(super) is_below_length: bool,
 }
 
@@ -168,11 +169,14 @@ impl Analysis<'_> {
                 }
             }
             Expression::Access { base, index } => {
-                let (base, index) = (self.values.evaluate(base), self.values.evaluate(index));
+                let array = ir::is_runtime_array(self.values.module, function, base)
+                    .then(|| self.values.evaluate(base));
+                let index = self.values.evaluate(index);
                 let facts = &self.values.facts;
-                let (range, is_below_length) =
-                    (facts.range(index), facts.is_below_length(index, base));
-                self.indices.push((value, Index { base, index, range, is_below_length }));
+                let is_below_length =
+                    array.is_some_and(|array| facts.is_below_length(index, array));
+                let range = facts.range(index);
+                self.indices.push((value, Index { array, index, range, is_below_length }));
             }
             _ => {}
         }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     ir::{Builder, Rules, Scope, Value},
-    passes::{array_lengths::elements_after, parameters::Declared},
+    passes::{array_lengths, parameters::Declared},
 };
 
 pub(super) struct AddGuards<'a> {
@@ -58,11 +58,13 @@ impl<'a> AddGuards<'a> {
             (Bound::Constant(last), _) => b.value(last),
             (Bound::Runtime(Some(_)), Some(&(last, scope))) if b.is_inside(scope) => last,
             (Bound::Runtime(_), _) => {
-                // Without the `max`, a length of 0 would wrap around and bound nothing.
-                let last = elements_after(b, 1, array, self.sizes).unwrap_or_else(|| {
-                    let one = b.value(1_u32);
-                    b.subtract(b.max(b.array_length(array), one), one)
-                });
+                let room = self.short_buffers.room(b, array);
+                let last =
+                    array_lengths::last_index(b, array, self.sizes, room).unwrap_or_else(|| {
+                        // Without the `max`, a length of 0 would wrap around and bound nothing.
+                        let one = b.value(1_u32);
+                        b.subtract(b.max(b.array_length(array), one), one)
+                    });
                 self.last_indices.insert(bound, (last, b.scope()));
                 last
             }
@@ -70,7 +72,7 @@ impl<'a> AddGuards<'a> {
     }
 
     fn length(&self, b: &Builder<'_>, array: Value) -> Value {
-        elements_after(b, 0, array, self.sizes).unwrap_or_else(|| b.array_length(array))
+        array_lengths::length(b, array, self.sizes).unwrap_or_else(|| b.array_length(array))
     }
 
     fn clamped_element(

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result,
-    ir::{self, FunctionId, Global, TypeCache, Value, types, walk},
+    ir::{self, FunctionId, Global, TypeCache, Value, walk},
     passes::{array_lengths::size_parameter, parameters::Declared},
 };
 
@@ -42,6 +42,8 @@ struct Survey {
     /// The accesses that neither the validator nor the caller has compared with their bound.
     accesses: Vec<Value>,
     has_dynamic_index: bool,
+    /// Whether one of those is into something of a known length, which a range can be held against.
+    has_constant_bound: bool,
     calls_watched_function: bool,
     /// Texels, and buffers that may be too short, which are always guarded.
     has_other_accesses: bool,
@@ -56,18 +58,11 @@ pub(super) fn plan(
     config: &Config<'_>,
     short: &Declared,
 ) -> Result<Vec<(FunctionId, Guards)>> {
-    let open_ended: Vec<_> = (module.global_variables.iter())
-        .map(|(_, global)| {
-            matches!(module.types[global.ty].inner, TypeInner::BindingArray { .. })
-                || types::runtime_array(module, global.ty).is_some()
-        })
-        .collect();
-    let may_be_short = |global| size_parameter(module, global, short).is_some();
     let mut calls = Calls::new(module);
     let mut surveys = Vec::with_capacity(module.functions.len() + module.entry_points.len());
     for (id, function) in ir::functions(module) {
-        let survey = Survey::of(function, &open_ended, config.guarded, may_be_short, &calls);
-        if let (FunctionId::Ordinary(handle), true) = (id, survey.needs_analysis()) {
+        let survey = Survey::of(module, function, config.guarded, short, &calls);
+        if let (FunctionId::Ordinary(handle), true) = (id, survey.may_gain_from_arguments()) {
             calls.watch(module, handle);
         }
         surveys.push((id, survey));
@@ -112,33 +107,40 @@ pub(super) fn find<T: Copy>(list: &[(Value, T)], value: Value) -> Option<T> {
 
 impl Survey {
     fn of(
+        module: &Module,
         function: &Function,
-        open_ended: &[bool],
         guarded: &[Global],
-        may_be_short: impl Fn(Global) -> bool,
+        short: &Declared,
         calls: &Calls,
     ) -> Self {
         let is_guarded = |base| {
             !guarded.is_empty()
                 && ir::root_global(function, base).is_some_and(|global| guarded.contains(&global))
         };
+        let is_open_ended = |base| {
+            ir::global_part(module, function, base).is_some_and(|ty| {
+                matches!(
+                    module.types[ty].inner,
+                    TypeInner::Array { size: ArraySize::Dynamic, .. }
+                        | TypeInner::BindingArray { .. }
+                )
+            })
+        };
         let mut survey = Self::default();
         for (value, expression) in function.expressions.iter() {
             match *expression {
                 Expression::Access { base, .. } | Expression::AccessIndex { base, .. }
                     if is_guarded(base) => {}
-                Expression::Access { .. } => {
+                Expression::Access { base, .. } => {
                     survey.has_dynamic_index = true;
+                    survey.has_constant_bound |= !ir::is_runtime_array(module, function, base);
                     survey.accesses.push(value);
                 }
-                Expression::AccessIndex { base, index: 1.. }
-                    if ir::root_global(function, base)
-                        .is_some_and(|global| open_ended[global.index()]) =>
-                {
+                Expression::AccessIndex { base, index: 1.. } if is_open_ended(base) => {
                     survey.accesses.push(value);
                 }
-                Expression::GlobalVariable(global) if open_ended[global.index()] => {
-                    survey.has_other_accesses |= may_be_short(global)
+                Expression::GlobalVariable(global) if !short.is_empty() => {
+                    survey.has_other_accesses |= size_parameter(module, global, short).is_some()
                 }
                 Expression::ImageLoad { .. } => survey.has_other_accesses = true,
                 Expression::CooperativeLoad { .. } => survey.has_cooperative_accesses = true,
@@ -158,6 +160,10 @@ impl Survey {
             }
         }
         survey
+    }
+
+    fn may_gain_from_arguments(&self) -> bool {
+        self.has_constant_bound || self.calls_watched_function
     }
 
     fn needs_analysis(&self) -> bool {
@@ -194,7 +200,7 @@ fn guard(
         None => return Ok(None),
         Some(bound @ Bound::Constant(last)) => (Some(last), bound),
         Some(Bound::Runtime(_)) => {
-            ((!may_be_short()).then_some(0), Bound::Runtime(known.map(|known| known.base)))
+            ((!may_be_short()).then_some(0), Bound::Runtime(known.and_then(|known| known.array)))
         }
     };
     if range.zip(surely_last).is_some_and(|(range, last)| range.is_within(last))

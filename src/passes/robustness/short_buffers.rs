@@ -31,7 +31,7 @@ use naga::{
 use crate::{
     ir::{self, Builder, Global, Scope, Value, types},
     passes::{
-        array_lengths::{buffer_size, measured_buffers, size_parameter},
+        array_lengths::{Room, buffer_size, measured_buffers, size_parameter},
         parameters::{Declared, Parameter, RuntimeValue},
     },
 };
@@ -111,6 +111,15 @@ struct Need {
 impl<'a> ShortBuffers<'a> {
     pub(super) fn new(sizes: &'a Declared) -> Self {
         Self { sizes, clamped: FastHashSet::default(), tests: FastHashMap::default() }
+    }
+
+    /// What the entry point's test has shown of the buffer that `pointer` points into, if its size
+    /// is a parameter.
+    pub(super) fn room(&self, b: &Builder<'_>, pointer: Value) -> Room {
+        b.inspect(|module, function| match ir::root_global(function, pointer) {
+            Some(global) if size_parameter(module, global, self.sizes).is_none() => Room::ForOne,
+            _ => Room::Unknown,
+        })
     }
 
     /// Notes that `element` is only there if its array has any.
