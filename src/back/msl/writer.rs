@@ -11,6 +11,9 @@ use naga::{Module, back::msl, valid::ModuleInfo};
 /// A writer that has written more is let go, or its memory would be held for good.
 const MOST_BYTES_KEPT: usize = 256 << 10;
 
+/// Room for the text of a small shader, which spares most of the steps of growing.
+const USUAL_BYTES: usize = 4 << 10;
+
 thread_local! {
     static IDLE: Cell<Option<(msl::Writer<Text>, Text)>> = const { Cell::new(None) };
 }
@@ -24,7 +27,8 @@ impl fmt::Write for Text {
         self.0.borrow_mut().write_str(text)
     }
 
-    #[inline]
+    /// Borrows once for all the pieces, and not once for each.
+    #[inline(always)]
     fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) -> fmt::Result {
         self.0.borrow_mut().write_fmt(arguments)
     }
@@ -41,10 +45,10 @@ pub(super) fn write(
         let text = Text::default();
         (msl::Writer::new(text.clone()), text)
     });
+    text.0.borrow_mut().reserve(USUAL_BYTES);
     // One that fails may be left in the middle of a function, and is not kept.
     let written = writer.write(module, info, options, pipeline)?;
-    let code = text.0.borrow().clone();
-    text.0.borrow_mut().clear();
+    let code = text.0.take();
     if code.len() <= MOST_BYTES_KEPT {
         _ = IDLE.try_with(|idle| idle.set(Some((writer, text))));
     }
