@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use naga::{
     EntryPoint, Module, ShaderStage, WithSpan,
-    valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator},
+    valid::{
+        Capabilities, EntryPointError, ModuleInfo, ValidationError, ValidationFlags, Validator,
+    },
 };
 
 use crate::{
     Error, ErrorKind, Result, SourceFile,
+    back::Pitfalls,
     front::{self, Read, Scopes},
     ir,
     limits::{self, stack::with_stack},
@@ -29,6 +32,7 @@ pub struct Shader {
     pub(crate) split_samplers: Vec<SplitSampler>,
     pub(crate) input_attachments: Vec<InputAttachment>,
     pub(crate) portability: Portability,
+    pub(crate) pitfalls: Pitfalls,
     /// How deep its blocks nest, and so how deep the passes and the writers recurse.
     pub(crate) block_depth: usize,
     #[cfg(feature = "spv-in")]
@@ -112,7 +116,7 @@ impl Shader {
 
     fn validated(read: Read, source: Option<Arc<SourceFile>>, block_depth: usize) -> Result<Self> {
         let Read { mut module, mut parked, split_samplers, input_attachments, scopes } = read;
-        let portability = match validate(&module) {
+        let validity = match validate(&module) {
             Err(cause) if is_about_an_interface(cause.as_inner()) => {
                 // The validator has come far enough to vouch for every handle.
                 legalize(&mut module, &mut parked)?;
@@ -120,7 +124,8 @@ impl Shader {
             }
             other => other,
         };
-        let portability = portability.map_err(|cause| invalid(&cause, source.as_deref()))?;
+        let (info, portability) = validity.map_err(|cause| invalid(&cause, source.as_deref()))?;
+        let pitfalls = Pitfalls::of(&module, &info);
         front::late_operands::emit_first(&mut module);
         if scopes == Scopes::Unchecked {
             ir::check_scopes(&module, ir::UnemittedFields::Allowed)?;
@@ -134,6 +139,7 @@ impl Shader {
             split_samplers,
             input_attachments,
             portability,
+            pitfalls,
             block_depth,
             #[cfg(feature = "spv-in")]
             specializer: None,
@@ -218,13 +224,13 @@ impl<'a> Entry<'a> {
     }
 }
 
-fn validate(module: &Module) -> Result<Portability, Box<WithSpan<ValidationError>>> {
+fn validate(module: &Module) -> Result<(ModuleInfo, Portability), Box<WithSpan<ValidationError>>> {
     let with = |capabilities| Validator::new(ValidationFlags::all(), capabilities).validate(module);
     match with(
         naga::back::msl::supported_capabilities() & naga::back::spv::supported_capabilities(),
     ) {
-        Ok(_) => Ok(Portability::Portable),
-        Err(_) => with(Capabilities::all()).map(|_| Portability::Unknown),
+        Ok(info) => Ok((info, Portability::Portable)),
+        Err(_) => with(Capabilities::all()).map(|info| (info, Portability::Unknown)),
     }
 }
 

@@ -13,14 +13,15 @@ use crate::ir::{self, Builder, Rules, Value};
 /// transpose(rows) * (1.0 / dot(m[0], rows[0]))                   // after
 /// ```
 pub fn expand_inverse(module: &mut Module) {
-    let is_inverse = |expression: &Expression| {
-        matches!(expression, Expression::Math { fun: MathFunction::Inverse, .. })
-    };
     ir::rewrite_where(
         module,
         |_, function| function.expressions.fetch_if(is_inverse).is_some(),
         &mut ExpandInverse,
     );
+}
+
+pub(crate) fn is_inverse(expression: &Expression) -> bool {
+    matches!(expression, Expression::Math { fun: MathFunction::Inverse, .. })
 }
 
 struct ExpandInverse;

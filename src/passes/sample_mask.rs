@@ -54,7 +54,8 @@ pub fn apply_sample_mask(module: &mut Module, config: &Config) -> Result<()> {
             let mut alive = coverage::narrow_input(b, wrapper, kept);
             if per_sample {
                 // Not every API narrows the mask input to the sample at hand.
-                alive = b.and(alive, b.shift_left(1_u32, wrapper.builtin(b, BuiltIn::SampleIndex)));
+                let sample = b.and(wrapper.builtin(b, BuiltIn::SampleIndex), u32::BITS - 1);
+                alive = b.and(alive, b.shift_left(1_u32, sample));
             }
             b.store(b.global(flag), b.equal(alive, 0_u32));
         } else if reads_mask {

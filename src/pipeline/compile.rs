@@ -72,7 +72,8 @@ pub(super) fn compile<'a, B: Backend>(
     let mut compiled = Vec::with_capacity(2);
     for mut stage in stages {
         lower(&mut stage, &plan, backend)?;
-        stage.run("target", |module| backend.prepare(module))?;
+        let pitfalls = stage.pitfalls;
+        stage.run("target", |module| backend.prepare(module, pitfalls))?;
         compiled.push(write(stage, &plan, backend, &mut reflection)?);
     }
     if let [vertex, fragment] = &reflection.stages[..] {
@@ -229,6 +230,7 @@ fn write<B: Backend>(
 ) -> Result<CompiledStage<B::Code>> {
     let shader = stage.shader;
     let info = stage.check(|module| analyze(module, shader.portability, plan.target))?;
+    debug_assert!(stage.pitfalls.holds_for(&stage.module, &info));
     let mut own = stage
         .check(|module| StageReflection::of(module, &info, &plan.state.binding_array_counts))?;
     for resource in &mut own.resources {
@@ -245,8 +247,9 @@ fn write<B: Backend>(
         reflection.input_attachments.extend(shader.input_attachments.iter().filter(is_read));
     }
 
-    let code =
-        backend.write(stage.module, &info, &mut own).map_err(|error| shader.locate(error))?;
+    let code = backend
+        .write(stage.module, &info, stage.pitfalls, &mut own)
+        .map_err(|error| shader.locate(error))?;
     let compiled = CompiledStage { stage: own.stage, entry_point: own.entry_point.clone(), code };
     reflection.stages.push(own);
     Ok(compiled)

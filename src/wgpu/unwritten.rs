@@ -10,7 +10,7 @@ use naga::{
 
 use crate::{
     CompiledStage, Entry, Pipeline, Reflection, Result, Shader,
-    back::{Backend, Traits},
+    back::{Backend, Pitfalls, Traits},
     kind::Kind,
     pipeline::Stages,
     reflection::StageReflection,
@@ -21,6 +21,7 @@ pub(super) struct Unwritten<'a> {
     pub(super) module: Module,
     pub(super) shader: &'a Shader,
     info: ModuleInfo,
+    pitfalls: Pitfalls,
 }
 
 impl<'a> Unwritten<'a> {
@@ -35,8 +36,8 @@ impl<'a> Unwritten<'a> {
             Stages::Compute(entry) | Stages::Alone(entry) => [entry; 2],
         };
         let stages = [first].into_iter().chain(second).zip(entries).map(|(stage, entry)| {
-            let (module, info) = stage.code;
-            Self { module, info, shader: entry.shader }
+            let (module, info, pitfalls) = stage.code;
+            Self { module, info, pitfalls, shader: entry.shader }
         });
         Ok((stages.collect(), reflection))
     }
@@ -46,7 +47,7 @@ impl<'a> Unwritten<'a> {
         backend: &B,
         reflection: &mut StageReflection,
     ) -> Result<CompiledStage<B::Code>> {
-        let code = (backend.write(self.module, &self.info, reflection))
+        let code = (backend.write(self.module, &self.info, self.pitfalls, reflection))
             .map_err(|error| self.shader.locate(error))?;
         let (stage, entry_point) = (reflection.stage, reflection.entry_point.clone());
         Ok(CompiledStage { stage, entry_point, code })
@@ -57,7 +58,7 @@ impl<'a> Unwritten<'a> {
 struct Deferred<'a, B>(&'a B);
 
 impl<B: Backend> Backend for Deferred<'_, B> {
-    type Code = (Module, ModuleInfo);
+    type Code = (Module, ModuleInfo, Pitfalls);
 
     fn traits(&self) -> Traits<'_> {
         let mut traits = self.0.traits();
@@ -66,16 +67,21 @@ impl<B: Backend> Backend for Deferred<'_, B> {
         traits
     }
 
-    fn prepare(&self, module: &mut Module) -> Result<()> {
-        self.0.prepare(module)
+    fn needs_wrapper(&self, module: &Module) -> bool {
+        self.0.needs_wrapper(module)
+    }
+
+    fn prepare(&self, module: &mut Module, pitfalls: Pitfalls) -> Result<()> {
+        self.0.prepare(module, pitfalls)
     }
 
     fn write(
         &self,
         module: Module,
         info: &ModuleInfo,
+        pitfalls: Pitfalls,
         _: &mut StageReflection,
     ) -> Result<Self::Code> {
-        Ok((module, info.clone()))
+        Ok((module, info.clone(), pitfalls))
     }
 }

@@ -11,10 +11,14 @@ pub(in crate::back) fn declare(module: &mut Module) {
     for (_, function) in ir::functions(module) {
         let mut types = TypeCache::default();
         for (value, expression) in function.expressions.iter() {
-            if let Expression::CooperativeLoad { .. } = expression {
+            if may_apply(expression) {
                 loaded.extend(types.inner(module, function, value).cloned());
             }
         }
     }
     loaded.into_iter().for_each(|matrix| _ = types::intern(module, matrix));
+}
+
+pub(in crate::back) fn may_apply(expression: &Expression) -> bool {
+    matches!(expression, Expression::CooperativeLoad { .. })
 }

@@ -11,17 +11,18 @@ use crate::ir::{self, Builder, Rules, TypeCache, Value};
 /// bits << (count & 31u)    // after
 /// ```
 pub(in crate::back) fn wrap(module: &mut Module) {
-    let applies = |module: &Module, function: &Function| {
-        let mut types = TypeCache::default();
-        let mut shifts = function.expressions.iter().filter_map(|(_, each)| operands(each));
-        shifts.any(|(bits, count)| {
-            // Small enough for any width, which spares most shifts their typing.
-            !is_at_most(module, function, count, u16::BITS - 1)
-                && largest_count(types.inner(module, function, bits))
-                    .is_some_and(|largest| !is_at_most(module, function, count, largest))
-        })
-    };
     ir::rewrite_where(module, applies, &mut WrapCounts);
+}
+
+pub(in crate::back) fn applies(module: &Module, function: &Function) -> bool {
+    let mut types = TypeCache::default();
+    let mut shifts = function.expressions.iter().filter_map(|(_, each)| operands(each));
+    shifts.any(|(bits, count)| {
+        // Small enough for any width, which spares most shifts their typing.
+        !is_at_most(module, function, count, u16::BITS - 1)
+            && largest_count(types.inner(module, function, bits))
+                .is_some_and(|largest| !is_at_most(module, function, count, largest))
+    })
 }
 
 /// What a shift shifts, and by how much.

@@ -4,7 +4,8 @@
 
 use naga::{AddressSpace, Binding, BuiltIn, Module, StructMember, TypeInner};
 
-use crate::ir::{self, types};
+use super::names::{self, members};
+use crate::ir::types;
 
 /// Gives the member a name that nothing else has.
 ///
@@ -38,30 +39,7 @@ pub(super) fn rename(module: &mut Module) {
 /// naga changes the digits and underscores around a name, so none may even contain this one.
 fn unused_name(module: &Module) -> String {
     const STEM: &str = "laneIndex";
-    let longest_clash = names(module).filter(|name| name.contains(STEM)).map(String::len).max();
+    let longest_clash =
+        names::all(module).filter(|name| name.contains(STEM)).map(String::len).max();
     format!("{STEM:X<0$}", longest_clash.map_or(0, |length| length + 1))
-}
-
-fn names(module: &Module) -> impl Iterator<Item = &String> {
-    let in_functions = ir::functions(module).flat_map(|(_, function)| {
-        let arguments = function.arguments.iter().map(|argument| &argument.name);
-        let locals = function.local_variables.iter().map(|(_, local)| &local.name);
-        let declared = arguments.chain(locals).chain([&function.name]).flatten();
-        declared.chain(function.named_expressions.values())
-    });
-    let in_types = module
-        .types
-        .iter()
-        .flat_map(|(_, ty)| members(&ty.inner).iter().map(|member| &member.name).chain([&ty.name]));
-    let globals = module.global_variables.iter().map(|(_, global)| &global.name);
-    let constants = module.constants.iter().map(|(_, constant)| &constant.name);
-    let entry_points = module.entry_points.iter().map(|entry_point| &entry_point.name);
-    in_types.chain(globals).chain(constants).flatten().chain(entry_points).chain(in_functions)
-}
-
-fn members(ty: &TypeInner) -> &[StructMember] {
-    match ty {
-        TypeInner::Struct { members, .. } => members,
-        _ => &[],
-    }
 }

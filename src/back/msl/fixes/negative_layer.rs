@@ -13,9 +13,11 @@ use crate::ir::{Builder, Rules, Value};
 /// textureSample(t, s, uv, max(layer, 0))   // after
 /// ```
 pub(super) fn raise(module: &mut Module) {
-    rewrite_where(module, &mut Raise, |expression| {
-        matches!(expression, Expression::ImageSample { array_index: Some(_), .. })
-    });
+    rewrite_where(module, &mut Raise, may_apply);
+}
+
+pub(super) fn may_apply(expression: &Expression) -> bool {
+    matches!(expression, Expression::ImageSample { array_index: Some(_), .. })
 }
 
 struct Raise;

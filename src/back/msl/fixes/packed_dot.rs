@@ -17,9 +17,11 @@ use crate::ir::{Builder, Rules, Value};
 /// dot(unpack4xU8(a), unpack4xU8(b))   // after
 /// ```
 pub(super) fn unpack(module: &mut Module) {
-    rewrite_where(module, &mut Unpack, |expression| {
-        matches!(expression, Expression::Math { fun: Dot4I8Packed | Dot4U8Packed, .. })
-    });
+    rewrite_where(module, &mut Unpack, may_apply);
+}
+
+pub(super) fn may_apply(expression: &Expression) -> bool {
+    matches!(expression, Expression::Math { fun: Dot4I8Packed | Dot4U8Packed, .. })
 }
 
 struct Unpack;

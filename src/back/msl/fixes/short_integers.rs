@@ -13,13 +13,15 @@ use crate::ir::{Builder, Rules, Value};
 /// i16(min(max(i32(x), -32768), 32767))    // after
 /// ```
 pub(super) fn widen(module: &mut Module) {
-    rewrite_where(module, &mut Widen, |expression| {
-        matches!(
-            expression,
-            Expression::As { target: Scalar::I16 | Scalar::U16, .. }
-                | Expression::Math { fun: MathFunction::FirstLeadingBit, .. }
-        )
-    });
+    rewrite_where(module, &mut Widen, may_apply);
+}
+
+pub(super) fn may_apply(expression: &Expression) -> bool {
+    matches!(
+        expression,
+        Expression::As { target: Scalar::I16 | Scalar::U16, .. }
+            | Expression::Math { fun: MathFunction::FirstLeadingBit, .. }
+    )
 }
 
 struct Widen;

@@ -2,7 +2,7 @@
 
 use naga::{Module, TypeInner};
 
-use super::functions_mut;
+use super::{functions_mut, names};
 
 /// Renames whatever has such a name.
 ///
@@ -23,11 +23,8 @@ pub(super) fn rename(module: &mut Module) {
     globals.chain(constants).flatten().chain(entry_points).for_each(free);
 
     let clashing = module.types.iter().filter(|(_, ty)| {
-        let members = match &ty.inner {
-            TypeInner::Struct { members, .. } => members.as_slice(),
-            _ => &[],
-        };
-        members.iter().map(|member| &member.name).chain([&ty.name]).flatten().any(|n| is_taken(n))
+        let members = names::members(&ty.inner).iter().map(|member| &member.name);
+        members.chain([&ty.name]).flatten().any(|name| is_taken(name))
     });
     for (handle, mut ty) in clashing.map(|(handle, ty)| (handle, ty.clone())).collect::<Vec<_>>() {
         ty.name.iter_mut().for_each(free);
@@ -40,6 +37,10 @@ pub(super) fn rename(module: &mut Module) {
         }
         module.types.replace(handle, ty);
     }
+}
+
+pub(super) fn may_apply(module: &Module) -> bool {
+    names::all(module).any(|name| is_taken(name))
 }
 
 fn free(name: &mut String) {

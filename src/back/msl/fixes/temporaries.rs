@@ -2,8 +2,8 @@
 //! have one.
 
 use naga::{
-    BinaryOperator, Expression, Function, ImageClass, MathFunction, Module, Scalar, ScalarKind,
-    Statement, TypeInner, UnaryOperator, VectorSize,
+    BinaryOperator, Expression, Function, MathFunction, Module, Scalar, ScalarKind, Statement,
+    TypeInner, UnaryOperator, VectorSize,
     valid::{FunctionInfo, ModuleInfo},
 };
 
@@ -18,26 +18,36 @@ use crate::ir::{Value, walk};
 /// ```
 pub(super) fn name(module: &mut Module, info: &ModuleInfo) {
     for id in function_ids(module) {
-        let needed = needed(module, id.get(module), id.info(info));
+        let function = id.get(module);
+        let mut needed = of_expressions(module, function, id.info(info));
+        needed.extend(of_statements(function));
         name_all(id.get_mut(module), needed);
     }
 }
 
-fn needed(module: &Module, function: &Function, info: &FunctionInfo) -> Vec<Value> {
+pub(super) fn may_apply(module: &Module, function: &Function, info: &FunctionInfo) -> bool {
+    // A pass may turn an operand into a member.
+    let selects_vec3 = function.expressions.iter().any(|(value, expression)| {
+        matches!(expression, Expression::Select { .. })
+            && is_vec3(info[value].ty.inner_with(&module.types))
+    });
+    selects_vec3
+        || !of_expressions(module, function, info).is_empty()
+        || of_statements(function).next().is_some()
+}
+
+fn of_expressions(module: &Module, function: &Function, info: &FunctionInfo) -> Vec<Value> {
     use MathFunction::{Pack4xI8, Pack4xI8Clamp, Pack4xU8, Pack4xU8Clamp};
     let shape = |value: Value| info[value].ty.inner_with(&module.types);
     let is_member =
         |&value: &Value| matches!(function.expressions[value], Expression::AccessIndex { .. });
 
     let mut needed = Vec::new();
-    let mut statements_matter = false;
     for (value, expression) in function.expressions.iter() {
         match *expression {
             // `c ? packed_float3 : float3` converts both ways.
-            Expression::Select { accept, reject, .. } => {
-                if matches!(shape(value), TypeInner::Vector { size: VectorSize::Tri, .. }) {
-                    needed.extend([accept, reject].into_iter().filter(is_member));
-                }
+            Expression::Select { accept, reject, .. } if is_vec3(shape(value)) => {
+                needed.extend([accept, reject].into_iter().filter(is_member));
             }
             // Before MSL 2.1 these are written as `a | b | c | d`, with no brackets around them.
             Expression::Math {
@@ -45,27 +55,24 @@ fn needed(module: &Module, function: &Function, info: &FunctionInfo) -> Vec<Valu
             } => {
                 needed.push(value);
             }
-            Expression::SubgroupOperationResult { .. } => statements_matter = true,
-            Expression::GlobalVariable(_) | Expression::FunctionArgument(_) => {
-                statements_matter |= matches!(
-                    shape(value),
-                    TypeInner::Image { class: ImageClass::Storage { .. }, .. }
-                        | TypeInner::BindingArray { .. }
-                );
-            }
             _ if is_promoted(expression, || shape(value)) => needed.push(value),
             _ => {}
         }
     }
-    if statements_matter {
-        // naga appends `.x` to these, with no brackets around them.
-        needed.extend(walk::statements(&function.body).filter_map(|statement| match *statement {
-            Statement::ImageAtomic { coordinate, .. } => Some(coordinate),
-            Statement::SubgroupBallotFindBit { argument, .. } => Some(argument),
-            _ => None,
-        }));
-    }
     needed
+}
+
+/// naga appends `.x` to these, with no brackets around them.
+fn of_statements(function: &Function) -> impl Iterator<Item = Value> {
+    walk::statements(&function.body).filter_map(|statement| match *statement {
+        Statement::ImageAtomic { coordinate, .. } => Some(coordinate),
+        Statement::SubgroupBallotFindBit { argument, .. } => Some(argument),
+        _ => None,
+    })
+}
+
+fn is_vec3(ty: &TypeInner) -> bool {
+    matches!(ty, TypeInner::Vector { size: VectorSize::Tri, .. })
 }
 
 /// Whether C++ computes `expression` in a wider type than its own.

@@ -13,8 +13,12 @@ use crate::{
     ir::{self, Value, walk},
 };
 
-pub(super) fn check(module: &Module, info: &ModuleInfo, language: &mut Language) -> Result<()> {
-    let stage = module.entry_points[0].stage;
+pub(super) fn check(
+    module: &Module,
+    info: &ModuleInfo,
+    stage: ShaderStage,
+    language: &mut Language,
+) -> Result<()> {
     // Without such a type, the commonest operations need no look at their operands.
     let has_rare_types = module.types.iter().any(|(_, ty)| {
         matches!(ty.inner, TypeInner::Atomic(Scalar::U64) | TypeInner::CooperativeMatrix { .. })
@@ -32,7 +36,8 @@ pub(super) fn check(module: &Module, info: &ModuleInfo, language: &mut Language)
             for (statement, span) in block.span_iter() {
                 has_memory_barrier |= matches!(statement, Statement::MemoryBarrier(_));
                 match code.statement(statement) {
-                    None => walk::blocks(statement).for_each(|inner| blocks.push(inner)),
+                    None if walk::has_blocks(statement) => blocks.extend(walk::blocks(statement)),
+                    None => {}
                     need => language.meet(need, || *span)?,
                 }
             }

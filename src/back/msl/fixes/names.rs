@@ -1,0 +1,33 @@
+//! The names in a module.
+
+use naga::{Module, StructMember, TypeInner};
+
+use crate::ir;
+
+/// Every name that the writer may declare.
+pub(super) fn all(module: &Module) -> impl Iterator<Item = &String> {
+    let in_functions = ir::functions(module).flat_map(|(_, function)| {
+        let arguments = function.arguments.iter().map(|argument| &argument.name);
+        let locals = function.local_variables.iter().map(|(_, local)| &local.name);
+        let declared = arguments.chain(locals).chain([&function.name]).flatten();
+        declared.chain(function.named_expressions.values())
+    });
+    let in_types = module
+        .types
+        .iter()
+        .flat_map(|(_, ty)| members(&ty.inner).iter().map(|member| &member.name).chain([&ty.name]));
+    let globals = module.global_variables.iter().map(|(_, global)| &global.name);
+    let constants = module.constants.iter().map(|(_, constant)| &constant.name);
+    let overrides = module.overrides.iter().map(|(_, constant)| &constant.name);
+    let entry_points = module.entry_points.iter().map(|entry_point| &entry_point.name);
+    let at_module_scope = in_types.chain(globals).chain(constants).chain(overrides).flatten();
+    at_module_scope.chain(entry_points).chain(in_functions)
+}
+
+/// The members of a struct, and none of anything else.
+pub(super) fn members(ty: &TypeInner) -> &[StructMember] {
+    match ty {
+        TypeInner::Struct { members, .. } => members,
+        _ => &[],
+    }
+}
