@@ -199,7 +199,11 @@ impl<'a> Reached<'a> {
     }
 
     fn follow_function(&mut self, function: &mut Function) {
-        walk::function(function, |reference| self.add(reference));
+        // Most references are operands, for which this spares a call.
+        walk::function(function, |reference| match reference {
+            Reference::Operand(_) => {}
+            other => self.add(other),
+        });
         if self.module.special_types.predeclared_types.is_empty() {
             return;
         }
@@ -246,7 +250,6 @@ impl<'a> Reached<'a> {
         self.waiting.extend(self.moves.expressions.reach(value).map(Item::Expression));
     }
 
-    #[inline]
     fn add(&mut self, reference: Reference<'_>) {
         let moves = &mut self.moves;
         let new = match reference {

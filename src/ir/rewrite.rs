@@ -65,10 +65,12 @@ pub trait Rules {
 /// Rebuilds one function of `module` by `rules`, keeping its names, spans and variables.
 pub fn rewrite(module: &mut Module, id: FunctionId, rules: &mut impl Rules) {
     let mut function = std::mem::take(id.get_mut(module));
-    // The emptied function keeps its signature.
+    // The emptied function keeps its signature and its variables.
     let code = Code::take(&mut function);
+    let variables = function.local_variables.iter_mut();
+    let locals: Vec<_> = variables.map(|(local, variable)| (local, variable.init.take())).collect();
     let b = Builder::new(module, function);
-    code.copy(&b, rules);
+    code.copy(&b, &locals, rules);
     *id.get_mut(module) = b.finish();
 }
 
@@ -88,12 +90,20 @@ pub fn rewrite_where(
 ///
 /// Unless the two functions have one signature, the rules must replace arguments and returns.
 pub fn copy_body(b: &Builder<'_>, mut function: Function, rules: &mut impl Rules) {
-    Code::take(&mut function).copy(b, rules);
+    let locals = function.local_variables.drain().map(|(_, mut variable, span)| {
+        b.set_span(span);
+        let initializer = variable.init.take();
+        (b.declare_local(variable), initializer)
+    });
+    let locals: Vec<_> = locals.collect();
+    Code::take(&mut function).copy(b, &locals, rules);
 }
 
-/// All of a function but its signature.
+/// For each of the original variables, the one that it is now, and its original initializer.
+type Locals = [(Handle<LocalVariable>, Option<Value>)];
+
+/// All of a function but its signature and its variables.
 struct Code {
-    locals: Arena<LocalVariable>,
     expressions: Arena<Expression>,
     names: Vec<(Value, String)>,
     body: Block,
@@ -101,28 +111,19 @@ struct Code {
 
 impl Code {
     fn take(function: &mut Function) -> Self {
-        let room = Block::with_capacity(function.body.len());
+        let room = room_for(&function.body);
         Self {
-            locals: function.local_variables.take(),
             expressions: function.expressions.take(),
             names: function.named_expressions.drain(..).collect(),
             body: std::mem::replace(&mut function.body, room),
         }
     }
 
-    fn copy(mut self, b: &Builder<'_>, rules: &mut impl Rules) {
-        let mut initializers = Vec::new();
-        let locals = self.locals.drain().map(|(_, mut variable, span)| {
-            b.set_span(span);
-            let initializer = variable.init.take();
-            let local = b.declare_local(variable);
-            initializers.extend(initializer.map(|value| (local, value)));
-            local
-        });
+    fn copy(self, b: &Builder<'_>, locals: &Locals, rules: &mut impl Rules) {
         let mut copier = Copier {
             b,
             rules,
-            locals: locals.collect(),
+            locals,
             originals: &self.expressions,
             copies: vec![None; self.expressions.len()],
         };
@@ -132,8 +133,10 @@ impl Code {
                 copier.evaluate(original);
             }
         }
-        for (local, value) in initializers {
-            b.initialize_local(local, copier.initializer(value));
+        for &(local, initializer) in locals {
+            if let Some(value) = initializer {
+                b.initialize_local(local, copier.initializer(value));
+            }
         }
         copier.statements(self.body);
         for (original, name) in self.names {
@@ -144,10 +147,15 @@ impl Code {
     }
 }
 
+/// An empty block with room for a copy of `block`, and for the little that rules mostly add.
+fn room_for(block: &Block) -> Block {
+    Block::with_capacity(block.len() + block.len() / 2 + 2)
+}
+
 struct Copier<'a, 'm, R> {
     b: &'a Builder<'m>,
     rules: &'a mut R,
-    locals: Vec<Handle<LocalVariable>>,
+    locals: &'a Locals,
     originals: &'a Arena<Expression>,
     /// What each original expression became, once it has been evaluated.
     copies: Vec<Option<Value>>,
@@ -164,7 +172,7 @@ impl<R: Rules> Copier<'_, '_, R> {
                 self.rules.enter(&statement);
                 for block in walk::blocks_mut(&mut statement).filter(|block| !block.is_empty()) {
                     let original = std::mem::take(block);
-                    let copy = Block::with_capacity(original.len());
+                    let copy = room_for(&original);
                     *block = self.b.continue_block(copy, || self.statements(original));
                 }
             }
@@ -201,7 +209,7 @@ impl<R: Rules> Copier<'_, '_, R> {
         let mut expression = self.originals[original].clone();
         walk::expression(&mut expression, |reference| match reference {
             Reference::Operand(value) => *value = self.operand(*value),
-            Reference::Local(local) => *local = self.locals[local.index()],
+            Reference::Local(local) => *local = self.locals[local.index()].0,
             _ => {}
         });
         self.b.set_span(self.originals.get_span(original));

@@ -46,7 +46,9 @@ impl Interface {
 
         let mut outputs = Flattener::new(module, entry_point.stage == ShaderStage::Vertex);
         if let Some(result) = &function.result {
-            let returned = walk::statements(&function.body).find_map(|statement| match statement {
+            // The members of a struct have the struct's span.
+            let code = if result.binding.is_some() { &function.body[..] } else { &[] };
+            let returned = walk::statements(code).find_map(|statement| match statement {
                 Statement::Return { value } => *value,
                 _ => None,
             });
@@ -163,6 +165,7 @@ impl<'a> Flattener<'a> {
                 if depth < MAX_TYPE_DEPTH && !members.is_empty() =>
             {
                 self.is_verbatim &= depth == 0;
+                self.leaves.reserve(members.len());
                 let span = self.module.types.get_span(ty);
                 members.iter().try_for_each(|member| {
                     let name = member.name.as_deref().unwrap_or("member");

@@ -43,7 +43,7 @@ pub(super) fn analyze(
     arguments: &[Known],
     calls: &mut Calls,
 ) -> Findings {
-    let mut facts = Facts::new(function.local_variables.len());
+    let mut facts = Facts::new(function);
     let arguments = arguments.iter().map(|known| known.to_symbol(&mut facts)).collect();
     let mut analysis = Analysis {
         values: Values::new(module, function, facts, arguments),

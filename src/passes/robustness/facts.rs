@@ -1,6 +1,6 @@
 //! What is known about a function's values at one point of it.
 
-use naga::{BinaryOperator, FastHashMap, FastHashSet};
+use naga::{BinaryOperator, FastHashMap, FastHashSet, Function};
 
 use super::interval::Interval;
 use crate::ir::Global;
@@ -60,18 +60,17 @@ pub(super) struct Facts {
 /// Parts of one condition that are looked into. It keeps the analysis linear.
 const CONDITION_BUDGET: usize = 32;
 
-/// Enough for most functions, so that the tables need not grow.
-const USUAL_SYMBOLS: usize = 28;
-
 impl Facts {
-    pub(super) fn new(variable_count: usize) -> Self {
+    pub(super) fn new(function: &Function) -> Self {
+        // Enough for most functions, so that the tables need not grow.
+        let symbols = function.expressions.len() * 2 / 3;
         Self {
-            terms: Vec::with_capacity(USUAL_SYMBOLS),
-            symbols: FastHashMap::with_capacity_and_hasher(USUAL_SYMBOLS, Default::default()),
-            ranges: Vec::with_capacity(USUAL_SYMBOLS),
-            variables: vec![None; variable_count],
+            terms: Vec::with_capacity(symbols),
+            symbols: FastHashMap::with_capacity_and_hasher(symbols, Default::default()),
+            ranges: Vec::with_capacity(symbols),
+            variables: vec![None; function.local_variables.len()],
             below_length: FastHashSet::default(),
-            log: Vec::with_capacity(USUAL_SYMBOLS),
+            log: Vec::with_capacity(symbols),
         }
     }
 

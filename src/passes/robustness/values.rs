@@ -189,8 +189,8 @@ impl<'a> Values<'a> {
         if is_float(left) || is_float(right) {
             return None;
         }
-        let symbols = [left, right].map(|value| self.symbol(value));
-        let [left_range, right_range] = symbols.map(|symbol| self.facts.range(symbol));
+        let (first, second) = (self.symbol(left), self.symbol(right));
+        let (left_range, right_range) = (self.facts.range(first), self.facts.range(second));
         let ty = match (left_range, op) {
             (Some(range), _) => Some(range.ty),
             // The amount does not tell the type of what is shifted.
@@ -202,7 +202,7 @@ impl<'a> Values<'a> {
         let range = ty.and_then(|ty| {
             left_range.unwrap_or(ty.any()).binary(op, right_range.unwrap_or(ty.any()))
         });
-        Some(self.facts.symbol(Term::Binary(op, symbols[0], symbols[1]), range))
+        Some(self.facts.symbol(Term::Binary(op, first, second), range))
     }
 }
 
