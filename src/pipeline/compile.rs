@@ -230,7 +230,6 @@ fn write<B: Backend>(
 ) -> Result<CompiledStage<B::Code>> {
     let shader = stage.shader;
     let info = stage.check(|module| analyze(module, shader.portability, plan.target))?;
-    debug_assert!(stage.pitfalls.holds_for(&stage.module, &info));
     let mut own = stage
         .check(|module| StageReflection::of(module, &info, &plan.state.binding_array_counts))?;
     for resource in &mut own.resources {

@@ -26,7 +26,7 @@ impl Pitfalls {
     }
 
     /// Whether what was found of a shader holds for `module`, which the passes have made of it.
-    pub(crate) fn holds_for(self, module: &Module, info: &ModuleInfo) -> bool {
+    pub(super) fn holds_for(self, module: &Module, info: &ModuleInfo) -> bool {
         self == Self::Possible || !finds_something(module, info)
     }
 }
