@@ -16,6 +16,7 @@ mod hand_built_modules;
 mod ir_tools;
 mod limits;
 mod naga_output;
+mod nested_alignment;
 mod output_refusals;
 mod output_wgsl;
 mod overrides;

@@ -1,10 +1,12 @@
 //! WGSL, through naga's parser.
 
+mod attributes;
 mod expansion;
+mod nested_alignment;
 mod size;
 mod tokens;
 
-use naga::Span;
+use naga::{Module, Span};
 
 use self::tokens::{Token, Tokens};
 use super::Read;
@@ -12,16 +14,19 @@ use crate::{Error, ErrorKind, Result, limits::stack::with_stack};
 
 pub(crate) fn read(source: &str) -> Result<Read> {
     let levels = size::measure(source)?;
-    with_stack(levels, || parse(source))
+    with_stack(levels, || {
+        let mut module = parse(source)?;
+        nested_alignment::correct(&mut module, source)?;
+        Ok(Read { module, ..Read::default() })
+    })
 }
 
-fn parse(source: &str) -> Result<Read> {
-    let module = naga::front::wgsl::parse_str(source).map_err(|cause| {
+fn parse(source: &str) -> Result<Module> {
+    naga::front::wgsl::parse_str(source).map_err(|cause| {
         let error = Error::new(ErrorKind::InvalidShader, cause.message());
         let error = cause.labels().fold(error, |error, (span, message)| error.label(span, message));
         cause.notes().fold(error, Error::note)
-    })?;
-    Ok(Read { module, ..Read::default() })
+    })
 }
 
 /// Where the declaration of the function `name` names it.
