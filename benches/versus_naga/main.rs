@@ -194,9 +194,12 @@ fn main() -> Result<()> {
         "shader", "target", "ours, µs", "naga, µs", "ratio"
     );
     let (mut by_default, mut unchecked, mut floor) = (Vec::new(), Vec::new(), Vec::new());
+    let mut from_source = Vec::new();
     let mut clamps = [0; 2];
     for (name, source) in &shaders {
         let subject = Subject::new(source)?;
+        let reading = race(|| Ok(Shader::from_wgsl(source)?), || stock::read(source))?;
+        print_row(name, "reading", &[reading]);
         for (target, label) in
             [(Target::Msl, "MSL"), (Target::Spirv, "SPIR-V"), (Target::PulledMsl, "MSL, pulled")]
         {
@@ -204,7 +207,10 @@ fn main() -> Result<()> {
             if !times.is_empty() {
                 print_row(name, label, &times);
             }
-            by_default.extend((target == Target::Msl).then_some(times));
+            if target == Target::Msl {
+                from_source.push(sum(&[reading, sum(&times)]));
+                by_default.push(times);
+            }
         }
         unchecked.push(sum(&subject.time(Target::UncheckedMsl, usize::MAX)?));
         floor.push(sum(&subject.time(Target::Floor, usize::MAX)?));
@@ -218,6 +224,7 @@ fn main() -> Result<()> {
         "MSL, mean over the shaders with our robustness off: {:.2}",
         geomean(unchecked.into_iter())
     );
+    println!("MSL from source text, reading included: {:.2}", geomean(from_source.into_iter()));
     println!("MSL, mean over the entry points: {:.2}", geomean(by_default.concat().into_iter()));
     println!("geomean vs naga: {:.2}", geomean(by_default.iter().map(|times| sum(times))));
     Ok(())

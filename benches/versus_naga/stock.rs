@@ -23,8 +23,7 @@ pub struct Stock {
 
 impl Stock {
     pub fn new(source: &str, policy: BoundsCheckPolicy) -> Result<Self> {
-        let module = naga::front::wgsl::parse_str(source)?;
-        let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module)?;
+        let (module, info) = read(source)?;
         let bounds_check_policies = BoundsCheckPolicies {
             index: policy,
             buffer: policy,
@@ -117,6 +116,13 @@ impl Stock {
         let pipeline = spv::PipelineOptions { shader_stage: *stage, entry_point: name.clone() };
         Ok(spv::write_vec(&module, &info, &self.spirv, Some(&pipeline))?)
     }
+}
+
+/// What wgpu does once for each shader.
+pub fn read(source: &str) -> Result<(Module, ModuleInfo)> {
+    let module = naga::front::wgsl::parse_str(source)?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module)?;
+    Ok((module, info))
 }
 
 fn mapping(id: u32, buffer: &VertexBuffer) -> msl::VertexBufferMapping {
