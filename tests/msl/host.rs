@@ -176,6 +176,9 @@ impl Stage {
                     bound.textures.extend((FIRST_ELEMENT..).zip(textures.iter().copied()));
                     (slot, bytes((u64::from(FIRST_ELEMENT)..).take(textures.len())))
                 }
+                (_, ResourceKind::Sampler, Slot::Buffer(slot)) => {
+                    (slot, bytes(0..u64::from(resource.count.unwrap())))
+                }
                 (_, _, Slot::Buffer(slot)) if resource.count.is_some() => {
                     let buffers = &bindings.buffer_arrays[binding];
                     bound.buffers.extend((FIRST_ELEMENT..).zip(buffers.iter().cloned()));

@@ -317,6 +317,28 @@ fn a_storage_texture_from_a_binding_array_that_has_a_name() {
 }
 
 #[test]
+fn a_texture_and_a_sampler_that_have_a_name_in_a_loop() {
+    let declarations = format!(
+        "enable wgpu_binding_array; {IO}
+         @group(0) @binding(1) var all: binding_array<texture_2d<f32>, 2>;
+         @group(0) @binding(2) var ways: binding_array<sampler, 2>;"
+    );
+    let body = "let one = all[i]; let way = ways[1];
+        io[i] = u32(textureSampleLevel(one, way, vec2f(), 0.0).x) + textureDimensions(one).x;";
+    let written_out = parse(&format!(
+        "{declarations} {MAIN} {{ var i = 0; loop {{ {body} continuing {{ i++; break if i == 2; }} }} }}"
+    ));
+    assert_mended_in_ir(&written_out, "panics");
+    let counted =
+        parse(&format!("{declarations} {MAIN} {{ for (var i = 0; i < 2; i++) {{ {body} }} }}"));
+    for module in [written_out, counted] {
+        let finished = ours(module).dispatch(&with_textures([0; 4]), 1).unwrap();
+        let sampled: Vec<_> = finished.lanes[0].texels.iter().map(|each| each.texture).collect();
+        assert_eq!(sampled, [FIRST_ELEMENT, FIRST_ELEMENT + 1]);
+    }
+}
+
+#[test]
 fn a_texture_atomic_at_a_sum() {
     let wgsl = format!(
         "{IO}

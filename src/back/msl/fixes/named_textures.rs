@@ -1,6 +1,7 @@
-//! naga panics on a variable for a storage texture that comes out of a binding array.
+//! naga panics on a variable for what comes out of a binding array: always for a storage texture,
+//! and for any texture or sampler in a loop with a `continuing` block.
 
-use naga::{ImageClass, Module, TypeInner, valid::ModuleInfo};
+use naga::{Module, TypeInner, valid::ModuleInfo};
 
 use super::function_ids;
 use crate::ir::types;
@@ -19,7 +20,7 @@ pub(super) fn inline(module: &mut Module, info: &ModuleInfo) {
         let mut names = std::mem::take(&mut id.get_mut(module).named_expressions);
         names.retain(|&value, _| {
             let shape = id.info(info)[value].ty.inner_with(&module.types);
-            !matches!(shape, TypeInner::Image { class: ImageClass::Storage { .. }, .. })
+            !matches!(shape, TypeInner::Image { .. } | TypeInner::Sampler { .. })
         });
         id.get_mut(module).named_expressions = names;
     }
