@@ -53,8 +53,9 @@ pub fn apply_sample_mask(module: &mut Module, config: &Config) -> Result<()> {
         if let Some(flag) = masked_out {
             let mut alive = coverage::narrow_input(b, wrapper, kept);
             if per_sample {
-                // Not every API narrows the mask input to the sample at hand.
+                // A pass masks its own shift counts: Metal's fix for them may not run.
                 let sample = b.and(wrapper.builtin(b, BuiltIn::SampleIndex), u32::BITS - 1);
+                // Not every API narrows the mask input to the sample at hand.
                 alive = b.and(alive, b.shift_left(1_u32, sample));
             }
             b.store(b.global(flag), b.equal(alive, 0_u32));

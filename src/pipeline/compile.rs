@@ -167,9 +167,9 @@ fn lower(stage: &mut Stage<'_>, plan: &Plan<'_>, backend: &impl Backend) -> Resu
         }
     }
 
-    // The passes above wrap the entry point if they change it. One that the reader or legalizing
-    // made is not canonical yet.
-    if was_wrapped || !stage.has_wrapper() && backend.needs_wrapper(&stage.module) {
+    // The passes above wrap the entry point if they change it. A wrapper that the reader or
+    // legalizing made may not be canonical.
+    if was_wrapped || (!stage.has_wrapper() && backend.needs_wrapper(&stage.module)) {
         // Passes take builtins from the wrapper's arguments, so none would read a hoisted global.
         let config = entry_point_io::Config { declared: PassOn, requested: Vec::new() };
         stage.run("entry_point_io", |module| canonicalize(module, &config))?;

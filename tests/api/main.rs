@@ -21,6 +21,7 @@ mod output_refusals;
 mod output_wgsl;
 mod overrides;
 mod range_analysis;
+mod reused_writer;
 mod runtime_parameters;
 mod simplify;
 mod stage_matching;

@@ -1,6 +1,8 @@
 //! An entry point that no pass changes goes to naga's writer with the structs that it was given.
 
-use naga_pipeline::{Compiled, MslTarget, Shader, SingleStage};
+use naga_pipeline::{
+    Compiled, MslTarget, Shader, SingleStage, wgpu_types::PrimitiveTopology::PointList,
+};
 
 use crate::{
     host::{Bindings, Stage},
@@ -77,4 +79,13 @@ fn members_that_naga_would_misname_get_one() {
         @fragment fn main(in: In) -> @location(0) f32 { return in.heights[1]; }",
     );
     assert!(per_vertex.stage.code.contains("varyings.heights.get("), "{}", per_vertex.stage.code);
+}
+
+#[test]
+fn a_wrapper_that_a_pass_adds_gets_no_name_of_metals() {
+    let wgsl = "@vertex fn METAL() -> @builtin(position) vec4f { return vec4f(); }";
+    let shader = Shader::from_wgsl(wgsl).unwrap();
+    let stage = SingleStage::new(shader.entry("METAL").unwrap()).topology(PointList);
+    let code = stage.to_msl(&MslTarget::default()).unwrap().stage.code;
+    assert!(code.contains(" user_METAL_inner(") && !code.contains(" METAL_"), "{code}");
 }

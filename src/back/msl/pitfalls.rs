@@ -9,7 +9,7 @@ use crate::ir::types;
 /// Whether the code and the names of a shader hold anything for Metal's fixes and checks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pitfalls {
-    /// They would find nothing. No pass adds anything for them to find, which debug builds check.
+    /// They would find nothing. No pass may add anything for them to find, which the tests check.
     Absent,
     /// They have to look.
     Possible,
@@ -17,15 +17,14 @@ pub(crate) enum Pitfalls {
 
 impl Pitfalls {
     pub(crate) fn of(module: &Module, info: &ModuleInfo) -> Self {
-        // A pass may compute with such a type, though the shader only passes it on.
-        if types::has_unusual_widths(module) || finds_something(module, info) {
-            Self::Possible
-        } else {
-            Self::Absent
-        }
+        // A pass may compute with such a type though the shader only passes it on, and the values of
+        // overrides change the code.
+        let may_gain_some = types::has_unusual_widths(module) || !module.overrides.is_empty();
+        if may_gain_some || finds_something(module, info) { Self::Possible } else { Self::Absent }
     }
 
     /// Whether what was found of a shader holds for `module`, which the passes have made of it.
+    #[cfg(feature = "tool-tests")]
     pub(super) fn holds_for(self, module: &Module, info: &ModuleInfo) -> bool {
         self == Self::Possible || !finds_something(module, info)
     }

@@ -51,7 +51,8 @@ pub(in crate::back) fn rewrite_code(module: &mut Module, pitfalls: Pitfalls) -> 
 
 /// The fixes that only change what has a name, and which. They leave `info` true.
 pub(in crate::back) fn settle_names(module: &mut Module, info: &ModuleInfo, pitfalls: Pitfalls) {
-    debug_assert!(pitfalls.holds_for(module, info));
+    #[cfg(feature = "tool-tests")]
+    assert!(pitfalls.holds_for(module, info), "a pass added something that a fix is for");
     if pitfalls == Pitfalls::Possible {
         temporaries::name(module, info);
         taken_names::rename(module);

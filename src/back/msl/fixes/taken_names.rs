@@ -40,7 +40,8 @@ pub(super) fn rename(module: &mut Module) {
 }
 
 pub(super) fn may_apply(module: &Module) -> bool {
-    names::all(module).any(|name| is_taken(name))
+    // A wrapper makes `METAL_inner` of `METAL`.
+    names::all(module).any(|name| is_taken(name) || name.trim_end_matches('_') == "METAL")
 }
 
 fn free(name: &mut String) {

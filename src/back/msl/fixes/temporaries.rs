@@ -26,7 +26,7 @@ pub(super) fn name(module: &mut Module, info: &ModuleInfo) {
 }
 
 pub(super) fn may_apply(module: &Module, function: &Function, info: &FunctionInfo) -> bool {
-    // A pass may turn an operand into a member.
+    // Whatever its operands are now: padding a buffer, say, makes members of some.
     let selects_vec3 = function.expressions.iter().any(|(value, expression)| {
         matches!(expression, Expression::Select { .. })
             && is_vec3(info[value].ty.inner_with(&module.types))
