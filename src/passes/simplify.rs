@@ -78,7 +78,10 @@ impl Share {
         function.named_expressions.keys().for_each(|value| is_named[value.index()] = true);
         Self {
             is_named,
-            computed: FastHashMap::default(),
+            computed: FastHashMap::with_capacity_and_hasher(
+                function.expressions.len() / 2,
+                Default::default(),
+            ),
             now: Moment::default(),
             last_change: vec![Moment::default(); function.local_variables.len()],
             last_outside_change: Moment::default(),
