@@ -1,6 +1,6 @@
 //! Compiles shaders together with the pipeline state they will run under.
 //!
-//! A [`Shader`] is read and validated once. A [`RenderPipeline`] or [`ComputePipeline`] then fits
+//! A [`Shader`] is read, validated and simplified once. A [`RenderPipeline`] or [`ComputePipeline`] then fits
 //! its entry points to a pipeline, by rewriting naga's IR, and hands them to naga's writers.
 //!
 //! ```
