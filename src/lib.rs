@@ -1,7 +1,7 @@
 //! Compiles shaders together with the pipeline state they will run under.
 //!
-//! A [`Shader`] is read, validated and simplified once. A [`RenderPipeline`] or [`ComputePipeline`] then fits
-//! its entry points to a pipeline, by rewriting naga's IR, and hands them to naga's writers.
+//! A [`Shader`] is read, validated and simplified once. A [`RenderPipeline`] or [`ComputePipeline`]
+//! then fits its entry points to a pipeline, by rewriting naga's IR, and hands them to naga's writers.
 //!
 //! ```
 //! use naga_pipeline::{MslTarget, RenderPipeline, Shader, VertexBuffer, wgpu_types as wgt};
