@@ -2,7 +2,7 @@
 
 use naga::{
     Arena, ArraySize, Constant, EntryPoint, Expression, Function, GlobalVariable, Handle,
-    MathFunction, Module, Override, Scalar, SpecialTypes, Type, TypeInner,
+    MathFunction, Module, Override, Scalar, SpecialTypes, Type, TypeInner, UniqueArena,
 };
 
 use super::{
@@ -23,14 +23,7 @@ pub fn extract(module: &Module, entry_point: &EntryPoint) -> Module {
     // Each kind refers to the others, so first every item is appended and then it is corrected.
     // Types alone are final at once: they cannot be changed in their arena.
     moves.overrides.copy(&module.overrides, &mut new.overrides);
-    for index in 0..module.types.len() {
-        let Some(handle) = moves.types.0[index] else { continue };
-        let Type { name, inner } = &module.types[handle];
-        let name = matches!(inner, TypeInner::Struct { .. }).then(|| name.clone()).flatten();
-        let mut ty = Type { name, inner: inner.clone() };
-        type_references(&mut ty.inner, |reference| moves.apply(reference));
-        moves.types.set(handle, new.types.insert(ty, module.types.get_span(handle)));
-    }
+    moves.copy_types(&module.types, &mut new.types);
     moves.constants.copy(&module.constants, &mut new.constants);
     moves.expressions.copy(&module.global_expressions, &mut new.global_expressions);
     moves.globals.copy(&module.global_variables, &mut new.global_variables);
@@ -286,11 +279,19 @@ impl<T> Moved<T> {
         self.0[handle.index()].replace(handle).is_none().then_some(handle)
     }
 
-    /// Appends what has been reached of `from` to `to`, in order.
+    /// Whether everything has been reached. An arena is cloned faster than it is filled.
+    fn is_whole(&self) -> bool {
+        self.0.iter().all(Option::is_some)
+    }
+
+    /// Fills `to`, which is empty, with what has been reached of `from`, in order.
     fn copy(&mut self, from: &Arena<T>, to: &mut Arena<T>)
     where
         T: Clone,
     {
+        if self.is_whole() {
+            return to.clone_from(from);
+        }
         for handle in self.0.iter_mut().flatten() {
             *handle = to.append(from[*handle].clone(), from.get_span(*handle));
         }
@@ -323,6 +324,25 @@ struct Moves {
 }
 
 impl Moves {
+    fn copy_types(&mut self, from: &UniqueArena<Type>, to: &mut UniqueArena<Type>) {
+        let is_alias =
+            |ty: &Type| ty.name.is_some() && !matches!(ty.inner, TypeInner::Struct { .. });
+        if self.types.is_whole()
+            && !self.overrides.changes_a_handle()
+            && !from.iter().any(|(_, ty)| is_alias(ty))
+        {
+            return to.clone_from(from);
+        }
+        for index in 0..from.len() {
+            let Some(handle) = self.types.0[index] else { continue };
+            let original = &from[handle];
+            let name = if is_alias(original) { None } else { original.name.clone() };
+            let mut ty = Type { name, inner: original.inner.clone() };
+            type_references(&mut ty.inner, |reference| self.apply(reference));
+            self.types.set(handle, to.insert(ty, from.get_span(handle)));
+        }
+    }
+
     /// Whether any handle that a function may hold has changed.
     fn show_in_functions(&self) -> bool {
         let Self { types, constants, overrides, globals, expressions: _, functions } = self;

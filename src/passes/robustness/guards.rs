@@ -31,8 +31,8 @@ impl<'a> AddGuards<'a> {
             sizes: config.sizes,
             storage_layers: config.storage_layers,
             short_buffers: ShortBuffers::new(may_be_short),
-            clamps: FastHashMap::default(),
-            last_indices: FastHashMap::default(),
+            clamps: FastHashMap::with_capacity_and_hasher(guards.len(), Default::default()),
+            last_indices: FastHashMap::with_capacity_and_hasher(guards.len(), Default::default()),
         }
     }
 
@@ -55,7 +55,13 @@ impl<'a> AddGuards<'a> {
 
     fn last_index(&mut self, b: &Builder<'_>, bound: Bound, array: Value) -> Value {
         match (bound, self.last_indices.get(&bound)) {
-            (Bound::Constant(last), _) => b.value(last),
+            // A literal is in scope everywhere.
+            (Bound::Constant(_), Some(&(last, _))) => last,
+            (Bound::Constant(last), None) => {
+                let last = b.value(last);
+                self.last_indices.insert(bound, (last, b.scope()));
+                last
+            }
             (Bound::Runtime(Some(_)), Some(&(last, scope))) if b.is_inside(scope) => last,
             (Bound::Runtime(_), _) => {
                 let room = self.short_buffers.room(b, array);
