@@ -87,6 +87,14 @@ pub fn alignment_of(module: &Module, ty: Handle<Type>) -> Alignment {
     alignment
 }
 
+/// The members of a struct, and none of anything else.
+pub fn members(ty: &TypeInner) -> &[StructMember] {
+    match ty {
+        TypeInner::Struct { members, .. } => members,
+        _ => &[],
+    }
+}
+
 /// Whether the module has a type whose shape `is_wanted`.
 pub fn has_type(module: &Module, is_wanted: impl Fn(&TypeInner) -> bool) -> bool {
     module.types.iter().any(|(_, ty)| is_wanted(&ty.inner))

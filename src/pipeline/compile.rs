@@ -72,7 +72,7 @@ pub(super) fn compile<'a, B: Backend>(
     let mut compiled = Vec::with_capacity(2);
     for mut stage in stages {
         lower(&mut stage, &plan, backend)?;
-        let pitfalls = stage.pitfalls;
+        let pitfalls = stage.shader.pitfalls;
         stage.run("target", |module| backend.prepare(module, pitfalls))?;
         compiled.push(write(stage, &plan, backend, &mut reflection)?);
     }
@@ -247,7 +247,7 @@ fn write<B: Backend>(
     }
 
     let code = backend
-        .write(stage.module, &info, stage.pitfalls, &mut own)
+        .write(stage.module, &info, shader.pitfalls, &mut own)
         .map_err(|error| shader.locate(error))?;
     let compiled = CompiledStage { stage: own.stage, entry_point: own.entry_point.clone(), code };
     reflection.stages.push(own);

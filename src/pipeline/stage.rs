@@ -4,9 +4,7 @@ use naga::{EntryPoint, Expression, Module, ShaderStage, Span};
 
 use super::{ClipPlanes, Inspector, State};
 use crate::{
-    Entry, Error, ErrorKind, Result, Shader,
-    back::Pitfalls,
-    ir,
+    Entry, Error, ErrorKind, Result, Shader, ir,
     passes::{
         clip_distances::find_member,
         entry_point_io::{Interface, has_wrapper},
@@ -17,7 +15,6 @@ use crate::{
 pub(super) struct Stage<'a> {
     pub(super) module: Module,
     pub(super) shader: &'a Shader,
-    pub(super) pitfalls: Pitfalls,
     inspector: Option<Inspector<'a>>,
     output_structs_made: u32,
 }
@@ -51,7 +48,7 @@ impl<'a> Stage<'a> {
             }
             _ => entry.extract(),
         };
-        Ok(Self::new(module, shader, entry.shader.pitfalls, inspector))
+        Ok(Self::new(module, shader, inspector))
     }
 
     /// A fragment stage that does nothing, for the passes to add to.
@@ -68,17 +65,12 @@ impl<'a> Stage<'a> {
             task_payload: None,
             incoming_ray_payload: None,
         });
-        Self::new(module, vertex.shader, Pitfalls::Absent, vertex.inspector)
+        Self::new(module, vertex.shader, vertex.inspector)
     }
 
-    fn new(
-        module: Module,
-        shader: &'a Shader,
-        pitfalls: Pitfalls,
-        inspector: Option<Inspector<'a>>,
-    ) -> Self {
+    fn new(module: Module, shader: &'a Shader, inspector: Option<Inspector<'a>>) -> Self {
         inspector.inspect(|inspect| inspect("extract", &module));
-        Self { module, shader, pitfalls, inspector, output_structs_made: 0 }
+        Self { module, shader, inspector, output_structs_made: 0 }
     }
 
     pub(super) fn entry_point(&self) -> &EntryPoint {

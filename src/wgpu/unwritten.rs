@@ -21,7 +21,6 @@ pub(super) struct Unwritten<'a> {
     pub(super) module: Module,
     pub(super) shader: &'a Shader,
     info: ModuleInfo,
-    pitfalls: Pitfalls,
 }
 
 impl<'a> Unwritten<'a> {
@@ -36,8 +35,8 @@ impl<'a> Unwritten<'a> {
             Stages::Compute(entry) | Stages::Alone(entry) => [entry; 2],
         };
         let stages = [first].into_iter().chain(second).zip(entries).map(|(stage, entry)| {
-            let (module, info, pitfalls) = stage.code;
-            Self { module, info, pitfalls, shader: entry.shader }
+            let (module, info) = stage.code;
+            Self { module, info, shader: entry.shader }
         });
         Ok((stages.collect(), reflection))
     }
@@ -47,7 +46,7 @@ impl<'a> Unwritten<'a> {
         backend: &B,
         reflection: &mut StageReflection,
     ) -> Result<CompiledStage<B::Code>> {
-        let code = (backend.write(self.module, &self.info, self.pitfalls, reflection))
+        let code = (backend.write(self.module, &self.info, self.shader.pitfalls, reflection))
             .map_err(|error| self.shader.locate(error))?;
         let (stage, entry_point) = (reflection.stage, reflection.entry_point.clone());
         Ok(CompiledStage { stage, entry_point, code })
@@ -58,7 +57,7 @@ impl<'a> Unwritten<'a> {
 struct Deferred<'a, B>(&'a B);
 
 impl<B: Backend> Backend for Deferred<'_, B> {
-    type Code = (Module, ModuleInfo, Pitfalls);
+    type Code = (Module, ModuleInfo);
 
     fn traits(&self) -> Traits<'_> {
         let mut traits = self.0.traits();
@@ -79,9 +78,9 @@ impl<B: Backend> Backend for Deferred<'_, B> {
         &self,
         module: Module,
         info: &ModuleInfo,
-        pitfalls: Pitfalls,
+        _: Pitfalls,
         _: &mut StageReflection,
     ) -> Result<Self::Code> {
-        Ok((module, info.clone(), pitfalls))
+        Ok((module, info.clone()))
     }
 }

@@ -1,14 +1,13 @@
 //! naga's MSL writer takes an entry point's structs apart by itself, so most need no wrapper.
 
-use naga::{Binding, BuiltIn, Interpolation, Module, StructMember, TypeInner};
+use naga::{Binding, BuiltIn, Interpolation, Module, StructMember};
+
+use crate::ir::types;
 
 /// Whether the entry point takes a struct with a member that the writer would misname.
 pub(super) fn needs_wrapper(module: &Module) -> bool {
     let arguments = &module.entry_points[0].function.arguments;
-    arguments.iter().any(|argument| match &module.types[argument.ty].inner {
-        TypeInner::Struct { members, .. } => members.iter().any(is_misnamed),
-        _ => false,
-    })
+    arguments.iter().flat_map(|each| types::members(&module.types[each.ty].inner)).any(is_misnamed)
 }
 
 fn is_misnamed(member: &StructMember) -> bool {

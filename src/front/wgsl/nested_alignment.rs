@@ -51,11 +51,8 @@ fn declaration<'a, T>(structs: &'a Structs<'_, T>, ty: &Type) -> Option<&'a [Mem
 }
 
 fn nests_an_aligned_struct<T>(module: &Module, structs: &Structs<'_, T>) -> bool {
-    let member_types = module.types.iter().flat_map(|(_, ty)| match &ty.inner {
-        TypeInner::Struct { members, .. } => &members[..],
-        _ => &[],
-    });
-    let nested = types::contained(module, member_types.map(|member| member.ty));
+    let members = module.types.iter().flat_map(|(_, ty)| types::members(&ty.inner));
+    let nested = types::contained(module, members.map(|member| member.ty));
     let is_aligned = |members: &[Member<T>]| members.iter().any(|each| each.align.is_some());
     let mut types = module.types.iter();
     types.any(|(handle, ty)| {

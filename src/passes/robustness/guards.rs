@@ -54,27 +54,22 @@ impl<'a> AddGuards<'a> {
     }
 
     fn last_index(&mut self, b: &Builder<'_>, bound: Bound, array: Value) -> Value {
-        match (bound, self.last_indices.get(&bound)) {
+        let last = match (bound, self.last_indices.get(&bound)) {
             // A literal is in scope everywhere.
-            (Bound::Constant(_), Some(&(last, _))) => last,
-            (Bound::Constant(last), None) => {
-                let last = b.value(last);
-                self.last_indices.insert(bound, (last, b.scope()));
-                last
-            }
-            (Bound::Runtime(Some(_)), Some(&(last, scope))) if b.is_inside(scope) => last,
+            (Bound::Constant(_), Some(&(last, _))) => return last,
+            (Bound::Runtime(Some(_)), Some(&(last, scope))) if b.is_inside(scope) => return last,
+            (Bound::Constant(last), None) => b.value(last),
             (Bound::Runtime(_), _) => {
                 let room = self.short_buffers.room(b, array);
-                let last =
-                    array_lengths::last_index(b, array, self.sizes, room).unwrap_or_else(|| {
-                        // Without the `max`, a length of 0 would wrap around and bound nothing.
-                        let one = b.value(1_u32);
-                        b.subtract(b.max(b.array_length(array), one), one)
-                    });
-                self.last_indices.insert(bound, (last, b.scope()));
-                last
+                array_lengths::last_index(b, array, self.sizes, room).unwrap_or_else(|| {
+                    // Without the `max`, a length of 0 would wrap around and bound nothing.
+                    let one = b.value(1_u32);
+                    b.subtract(b.max(b.array_length(array), one), one)
+                })
             }
-        }
+        };
+        self.last_indices.insert(bound, (last, b.scope()));
+        last
     }
 
     fn length(&self, b: &Builder<'_>, array: Value) -> Value {

@@ -4,8 +4,8 @@
 
 use naga::{AddressSpace, Binding, BuiltIn, Module, StructMember, TypeInner};
 
-use super::names::{self, members};
-use crate::ir::types;
+use super::names;
+use crate::ir::types::{self, members};
 
 /// Gives the member a name that nothing else has.
 ///

@@ -1,8 +1,8 @@
 //! The names in a module.
 
-use naga::{Module, StructMember, TypeInner};
+use naga::Module;
 
-use crate::ir;
+use crate::ir::{self, types::members};
 
 /// Every name that the writer may declare.
 pub(super) fn all(module: &Module) -> impl Iterator<Item = &String> {
@@ -22,12 +22,4 @@ pub(super) fn all(module: &Module) -> impl Iterator<Item = &String> {
     let entry_points = module.entry_points.iter().map(|entry_point| &entry_point.name);
     let at_module_scope = in_types.chain(globals).chain(constants).chain(overrides).flatten();
     at_module_scope.chain(entry_points).chain(in_functions)
-}
-
-/// The members of a struct, and none of anything else.
-pub(super) fn members(ty: &TypeInner) -> &[StructMember] {
-    match ty {
-        TypeInner::Struct { members, .. } => members,
-        _ => &[],
-    }
 }

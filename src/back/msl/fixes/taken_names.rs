@@ -3,6 +3,7 @@
 use naga::{Module, TypeInner};
 
 use super::{functions_mut, names};
+use crate::ir::types;
 
 /// Renames whatever has such a name.
 ///
@@ -23,7 +24,7 @@ pub(super) fn rename(module: &mut Module) {
     globals.chain(constants).flatten().chain(entry_points).for_each(free);
 
     let clashing = module.types.iter().filter(|(_, ty)| {
-        let members = names::members(&ty.inner).iter().map(|member| &member.name);
+        let members = types::members(&ty.inner).iter().map(|member| &member.name);
         members.chain([&ty.name]).flatten().any(|name| is_taken(name))
     });
     for (handle, mut ty) in clashing.map(|(handle, ty)| (handle, ty.clone())).collect::<Vec<_>>() {

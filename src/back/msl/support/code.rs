@@ -20,8 +20,8 @@ pub(super) fn check(
     language: &mut Language,
 ) -> Result<()> {
     // Without such a type, the commonest operations need no look at their operands.
-    let has_rare_types = module.types.iter().any(|(_, ty)| {
-        matches!(ty.inner, TypeInner::Atomic(Scalar::U64) | TypeInner::CooperativeMatrix { .. })
+    let has_rare_types = ir::types::has_type(module, |ty| {
+        matches!(ty, TypeInner::Atomic(Scalar::U64) | TypeInner::CooperativeMatrix { .. })
     });
     let (mut blocks, mut has_memory_barrier) = (Vec::new(), false);
     for (id, function) in ir::functions(module) {

@@ -57,7 +57,7 @@ pub(super) fn language_version(
     Ok(language.version)
 }
 
-/// Whether an expression or a statement needs more than any version has, in any stage.
+/// Whether an expression or a statement needs what not every version of MSL has.
 pub(super) fn code_needs_something(module: &Module, info: &ModuleInfo) -> bool {
     let mut nothing = Language { version: (0, 0), may_rise: false };
     code::check(module, info, ShaderStage::Vertex, &mut nothing).is_err()
