@@ -43,12 +43,14 @@ pub mod passes;
 mod pipeline;
 pub mod reflection;
 mod shader;
+mod tessellation;
 pub mod wgpu;
 
 pub use back::{
     WriterChecks,
     msl::{MslSlots, MslTarget, VertexBufferSizes},
     spirv::SpirvTarget,
+    wgsl::WgslTarget,
 };
 pub use error::{Error, ErrorKind, Place, Result, SourceFile};
 pub use naga;

@@ -192,7 +192,12 @@ impl<'a, K: Kind> Pipeline<'a, K> {
 
     /// Compiles to WGSL.
     pub fn to_wgsl(&self) -> Result<K::Output<String>> {
-        self.compile(&WgslTarget)
+        self.to_wgsl_with(&WgslTarget::default())
+    }
+
+    /// Like [`to_wgsl`](Self::to_wgsl), with options.
+    pub fn to_wgsl_with(&self, target: &WgslTarget) -> Result<K::Output<String>> {
+        self.compile(target)
     }
 
     /// Compiles to one valid module per stage, for wgpu.

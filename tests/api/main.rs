@@ -17,15 +17,18 @@ mod ir_tools;
 mod limits;
 mod naga_output;
 mod nested_alignment;
+mod optimize;
 mod output_refusals;
 mod output_wgsl;
 mod overrides;
 mod range_analysis;
 mod reused_writer;
 mod runtime_parameters;
+mod safety;
 mod simplify;
 mod stage_matching;
 mod vertex_layouts;
 #[cfg(feature = "wgpu")]
 mod wgpu_metal;
 mod wgpu_slots;
+mod wgsl_input;

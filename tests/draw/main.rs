@@ -37,5 +37,6 @@ mod pulling;
 mod rasterizer_state;
 mod refusals;
 mod robustness;
+mod safety;
 mod sample_mask;
 mod wgpu_hal_source;

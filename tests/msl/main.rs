@@ -2,6 +2,7 @@
 
 #[path = "../support/glsl.rs"]
 mod glslang;
+#[path = "../support/metal_host.rs"]
 mod host;
 #[path = "../support/indices.rs"]
 mod indices;
@@ -24,6 +25,7 @@ mod pipeline_state;
 mod pulling;
 mod refusals;
 mod robustness;
+mod safety;
 mod short_buffers;
 mod signatures;
 mod spirv_input;

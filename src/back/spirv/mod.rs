@@ -54,13 +54,7 @@ impl Backend for SpirvTarget {
     }
 
     fn prepare(&self, module: &mut Module, _: Pitfalls) -> Result<()> {
-        super::fixes::for_spirv_writer(module)?;
-        unsupported::check(module)?;
-        let version = version::choose(module, self.version)?;
-        fixes::barriers::order_some_memory(module);
-        fixes::buffer_arrays::separate_elements(module);
-        fixes::explicit_layout::separate_types(module, version);
-        Ok(())
+        fixes::before_validation(module, self.version)
     }
 
     fn write(
@@ -96,16 +90,7 @@ impl Backend for SpirvTarget {
         let mut words = spv::write_vec(&module, info, &options, Some(&entry_point))
             .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))?;
 
-        fixes::sample_mask::make_array(&mut words, stage)?;
-        fixes::image_queries::mend(&mut words, &module)?;
-        fixes::explicit_layout::strip(&mut words, &module, version);
-        fixes::buffer_arrays::decorate_blocks(&mut words, stage)?;
-        fixes::draw_parameters::declare(&mut words, stage);
-        fixes::formatless_reads::declare(&mut words, &module);
-        fixes::descriptor_indexing::declare(&mut words, &module, info, stage);
-        fixes::non_uniform::decorate(&mut words)?;
-        fixes::narrow_interfaces::declare(&mut words);
-        fixes::device_scope::declare(&mut words, &module);
+        fixes::in_binary(&mut words, &module, info, stage, version)?;
         stage.vulkan = Some(requirements::of(&words, &module, info, version));
         Ok(words)
     }

@@ -23,7 +23,9 @@ use crate::{
     Error, ErrorKind, Result, ir, passes::inverse::expand_inverse, reflection::StageReflection,
 };
 
-pub(crate) struct WgslTarget;
+/// How to write WGSL.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct WgslTarget {}
 
 impl Backend for WgslTarget {
     type Code = String;

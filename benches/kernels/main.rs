@@ -1,0 +1,3 @@
+//! What the safety checks cost in compute kernels.
+
+fn main() {}

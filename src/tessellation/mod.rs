@@ -1,0 +1,1 @@
+//! Tessellation and geometry stages, lowered to compute and vertex stages.

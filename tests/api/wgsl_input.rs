@@ -1,0 +1,1 @@
+//! Standard WGSL that naga alone refuses or misreads.

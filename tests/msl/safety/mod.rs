@@ -1,0 +1,1 @@
+//! Loop bounds, zeroed workgroup memory and checked division.

@@ -1,0 +1,1 @@
+//! Compares emulated tessellation and geometry stages with a Vulkan driver's own.
