@@ -66,14 +66,6 @@ pub fn lower_array_lengths(module: &mut Module, sizes: &Declared) -> Result<()> 
     Ok(())
 }
 
-/// What is known of the size of a buffer.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Room {
-    Unknown,
-    /// It holds at least one element of its runtime-sized array.
-    ForOne,
-}
-
 /// The number of elements of the runtime-sized array at `pointer`. `None` unless `sizes` has its
 /// buffer's size.
 pub(super) fn length(b: &Builder<'_>, pointer: Value, sizes: &Declared) -> Option<Value> {
@@ -83,18 +75,9 @@ pub(super) fn length(b: &Builder<'_>, pointer: Value, sizes: &Declared) -> Optio
 }
 
 /// Like [`length`], but one less, or 0 if there are no elements.
-pub(super) fn last_index(
-    b: &Builder<'_>,
-    pointer: Value,
-    sizes: &Declared,
-    room: Room,
-) -> Option<Value> {
+pub(super) fn last_index(b: &Builder<'_>, pointer: Value, sizes: &Declared) -> Option<Value> {
     let array = runtime_array(b, pointer)?;
-    let (size, end_of_first) = (buffer_size(b, pointer, sizes)?, array.offset + array.stride);
-    let bytes = match room {
-        Room::ForOne => b.subtract(size, end_of_first),
-        Room::Unknown => bytes_after(b, size, end_of_first),
-    };
+    let bytes = bytes_after(b, buffer_size(b, pointer, sizes)?, array.offset + array.stride);
     Some(b.divide_by_constant(bytes, array.stride))
 }
 

@@ -148,8 +148,7 @@ pub(super) fn plan(
 fn add_buffer_sizes(layout: &mut Layout, module: &Module, state: &State) -> Result<()> {
     let measured = LazyCell::new(|| measured_buffers(module));
     for (handle, global) in module.global_variables.iter() {
-        let (Some(binding), Some(array)) =
-            (global.binding, types::runtime_array(module, global.ty))
+        let (Some(binding), Some(_)) = (global.binding, types::runtime_array(module, global.ty))
         else {
             continue;
         };
@@ -169,12 +168,7 @@ fn add_buffer_sizes(layout: &mut Layout, module: &Module, state: &State) -> Resu
                 .label(module.global_variables.get_span(handle), "declared here")
             })?);
         }
-        let may_be_short = count.is_some() || measured.contains(&handle);
-        layout.add_buffer_size(
-            binding,
-            count,
-            (!may_be_short).then_some(array.offset + array.stride),
-        );
+        layout.add_buffer_size(binding, count);
     }
     Ok(())
 }

@@ -51,7 +51,7 @@ fn they_are_added_only_when_needed() {
 }
 
 #[test]
-fn the_layout_fills_its_bytes_and_refuses_unsafe_ones() {
+fn the_layout_fills_its_bytes_and_needs_every_value() {
     let shader = shader();
     let msl =
         pipeline(&shader).depth_clamp(DepthClamp::Runtime).to_msl(&MslTarget::default()).unwrap();
@@ -65,7 +65,7 @@ fn the_layout_fills_its_bytes_and_refuses_unsafe_ones() {
         [48_u32.to_le_bytes(), 0.25_f32.to_le_bytes(), 0.75_f32.to_le_bytes()].concat()
     );
     says(parameters.layout.bytes(&values), "`buffer_0_2_size` has no value");
-    says(parameters.layout.bytes(&values.buffer_size(LIGHTS, 31)), "at least 32 bytes");
+    assert_eq!(parameters.layout.bytes(&values.buffer_size(LIGHTS, 0)).unwrap()[..4], [0; 4]);
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn a_pass_refuses_parameters_that_belong_to_another_module() {
          @fragment fn fs() -> @builtin(frag_depth) f32 { return depths[1]; }",
     );
     let mut layout = Layout::default();
-    layout.add_buffer_size(LIGHTS, None, None);
+    layout.add_buffer_size(LIGHTS, None);
     let placement = Placement::Uniform { group: 1, binding: 0 };
     let config = parameters::Config { name: "parameters", layout: &layout, placement };
     let mut other = module.clone();

@@ -51,9 +51,7 @@ const ACCESSES: &[&str] = &[
 fn kernel(robustness: Robustness) -> Stage {
     let case = |(number, code)| format!("case {number} {{ {code} }}\n");
     let cases: String = ACCESSES.iter().enumerate().map(case).collect();
-    let lengths =
-        "_ = arrayLength(&tail.items); _ = arrayLength(&pairs); _ = arrayLength(&counters);";
-    let main = format!("{lengths} let i = job.index; switch job.access {{ {cases} default {{}} }}");
+    let main = format!("let i = job.index; switch job.access {{ {cases} default {{}} }}");
     Stage::kernel(
         &format!("{DECLARATIONS} @compute @workgroup_size(1) fn main() {{ {main} }}"),
         robustness,
@@ -89,7 +87,7 @@ fn without_robustness_an_empty_buffer_faults() {
 }
 
 #[test]
-fn a_shader_that_never_asks_for_the_length_does_not_run() {
+fn what_is_before_a_missing_array_is_still_read() {
     let kernel = Stage::kernel(
         "struct Tail { head: u32, items: array<vec4u> }
          @group(0) @binding(0) var<storage, read_write> out: array<u32>;
@@ -106,11 +104,11 @@ fn a_shader_that_never_asks_for_the_length_does_not_run() {
         bindings.buffers.insert(1, bytes([2_u32; 8])[..size].to_vec());
         kernel.dispatch(&bindings, 1).map(|done| done.words(0)[1])
     };
-    assert_eq!([0, 6, 16, 31, 32].map(run), [Ok(9), Ok(9), Ok(9), Ok(9), Ok(4)]);
+    assert_eq!([0, 6, 16, 31, 32].map(run), [Ok(0), Ok(2), Ok(2), Ok(2), Ok(4)]);
 }
 
 #[test]
-fn a_vertex_stage_that_does_not_run_gives_zeros() {
+fn a_vertex_stage_runs_with_an_empty_buffer() {
     let shader = Shader::from_wgsl(
         "@group(0) @binding(0) var<storage> places: array<vec4f>;
          @vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
@@ -119,8 +117,10 @@ fn a_vertex_stage_that_does_not_run_gives_zeros() {
     )
     .unwrap();
     let stage = Stage::vertex(RenderPipeline::new(shader.entry("vs").unwrap()));
-    for (words, expected) in [(0, 0.0_f32), (4, 1.0)] {
-        let outputs = stage.draw(&Bindings::default().words(0, vec![0; words]), [(7, 0)]).unwrap();
+    for (words, expected) in [(0, 1.0_f32), (4, 3.0)] {
+        let outputs = stage
+            .draw(&Bindings::default().words(0, vec![2_f32.to_bits(); words]), [(7, 0)])
+            .unwrap();
         assert_eq!(outputs[0].0["position"], bytes([expected; 4]));
     }
 }

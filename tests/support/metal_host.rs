@@ -40,12 +40,11 @@ impl Bindings {
         Self { vertex_buffers: buffers.into_iter().collect(), ..Self::default() }
     }
 
-    /// `Layout::bytes` refuses a buffer that is too short, so those sizes are put in afterwards.
     fn parameter_bytes(&self, layout: &parameters::Layout) -> Vec<u8> {
         let at = |&binding| ResourceBinding { group: 0, binding };
         let mut values = self.parameters.clone();
-        for binding in self.buffers.keys() {
-            values = values.buffer_size(at(binding), u32::MAX);
+        for (binding, bytes) in &self.buffers {
+            values = values.buffer_size(at(binding), bytes.len() as u32);
         }
         for (binding, buffers) in &self.buffer_arrays {
             let sizes: Vec<_> = buffers.iter().map(|bytes| bytes.len() as u32).collect();
@@ -54,16 +53,7 @@ impl Bindings {
         for (index, bytes) in (0..).zip(&self.vertex_buffers) {
             values = values.vertex_buffer_size(index, bytes.len() as u32);
         }
-        let mut filled = layout.bytes(&values).unwrap();
-        for field in layout.fields() {
-            if let parameters::Parameter::BufferSize { binding, .. } = field.parameter
-                && let Some(buffer) = self.buffers.get(&binding)
-            {
-                let size = (buffer.len() as u32).to_le_bytes();
-                filled[field.offset as usize..][..4].copy_from_slice(&size);
-            }
-        }
-        filled
+        layout.bytes(&values).unwrap()
     }
 }
 

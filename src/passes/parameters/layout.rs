@@ -77,10 +77,6 @@ pub struct Field {
     /// For the sizes of a binding array, how many follow one another.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub count: Option<NonZeroU32>,
-    /// For a buffer's size, the least with which the shader runs: as in WebGPU, room for one
-    /// element. There is none if the shader asks for the `arrayLength`.
-    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
-    pub minimum: Option<u32>,
 }
 
 /// The members of the parameter struct.
@@ -94,18 +90,13 @@ pub struct Layout {
 impl Layout {
     /// Appends `parameter`, unless it is there.
     pub fn add(&mut self, parameter: Parameter) {
-        self.add_field(Field { parameter, offset: 0, count: None, minimum: None });
+        self.add_field(Field { parameter, offset: 0, count: None });
     }
 
     /// Appends the size of the buffer, or of each of `count` buffers, at `binding`.
-    pub fn add_buffer_size(
-        &mut self,
-        binding: ResourceBinding,
-        count: Option<NonZeroU16>,
-        minimum: Option<u32>,
-    ) {
+    pub fn add_buffer_size(&mut self, binding: ResourceBinding, count: Option<NonZeroU16>) {
         let parameter = Parameter::size_of(binding);
-        self.add_field(Field { parameter, offset: 0, count: count.map(NonZeroU32::from), minimum });
+        self.add_field(Field { parameter, offset: 0, count: count.map(NonZeroU32::from) });
     }
 
     /// Appends the members of `other` that are not there.
@@ -116,10 +107,7 @@ impl Layout {
     fn add_field(&mut self, field: Field) {
         match self.fields.iter_mut().find(|each| each.parameter == field.parameter) {
             // Two stages may declare one binding differently.
-            Some(known) => {
-                known.minimum = known.minimum.max(field.minimum);
-                known.count = known.count.max(field.count);
-            }
+            Some(known) => known.count = known.count.max(field.count),
             None => self.fields.push(field),
         }
         // An array in a uniform buffer is made of 16-byte elements, here four sizes to each.
@@ -163,12 +151,6 @@ impl Layout {
             for (word, place) in
                 words.iter().zip(bytes[field.offset as usize..].chunks_exact_mut(4))
             {
-                if let Some(minimum) = field.minimum.filter(|minimum| word < minimum) {
-                    return Err(error(format!(
-                        "is {word}, but the shader needs at least {minimum} bytes"
-                    ))
-                    .note("bind a buffer with room for one element of its runtime-sized array"));
-                }
                 if matches!(field.parameter, Parameter::VertexBufferOffset { .. }) && word % 4 != 0
                 {
                     return Err(error(format!("is {word}, which is no multiple of 4")));

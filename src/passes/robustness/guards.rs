@@ -25,12 +25,12 @@ pub(super) struct AddGuards<'a> {
 }
 
 impl<'a> AddGuards<'a> {
-    pub(super) fn new(guards: &'a Guards, config: &Config<'a>, may_be_short: &'a Declared) -> Self {
+    pub(super) fn new(guards: &'a Guards, config: &Config<'a>) -> Self {
         Self {
             guards,
             sizes: config.sizes,
             storage_layers: config.storage_layers,
-            short_buffers: ShortBuffers::new(may_be_short),
+            short_buffers: ShortBuffers::new(config.sizes),
             clamps: FastHashMap::with_capacity_and_hasher(guards.len(), Default::default()),
             last_indices: FastHashMap::with_capacity_and_hasher(guards.len(), Default::default()),
         }
@@ -60,8 +60,7 @@ impl<'a> AddGuards<'a> {
             (Bound::Runtime(Some(_)), Some(&(last, scope))) if b.is_inside(scope) => return last,
             (Bound::Constant(last), None) => b.value(last),
             (Bound::Runtime(_), _) => {
-                let room = self.short_buffers.room(b, array);
-                array_lengths::last_index(b, array, self.sizes, room).unwrap_or_else(|| {
+                array_lengths::last_index(b, array, self.sizes).unwrap_or_else(|| {
                     // Without the `max`, a length of 0 would wrap around and bound nothing.
                     let one = b.value(1_u32);
                     b.subtract(b.max(b.array_length(array), one), one)

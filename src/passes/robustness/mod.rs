@@ -33,8 +33,7 @@ pub struct Config<'a> {
     /// Variables whose accesses are in bounds already, such as checked vertex buffers.
     pub guarded: &'a [Global],
     /// A buffer whose size is here has its length computed from that, not from `arrayLength`.
-    /// It is safe at any size: without room for one element, the entry point returns at once. If
-    /// the shader asks for its length, what is missing is read as zero and not written instead.
+    /// It is safe at any size: what is missing reads as zero and is not written.
     pub sizes: &'a Declared,
     /// Who keeps the layer of a storage texture in bounds.
     pub storage_layers: StorageLayers,
@@ -84,12 +83,12 @@ impl Default for Config<'_> {
 /// cooperative matrix that is not in an array.
 pub fn add_bounds_checks(module: &mut Module, config: &Config<'_>) -> Result<()> {
     require_sizes(module, config.sizes)?;
-    let buffers = short_buffers::Sorted::of(module, config.sizes);
-    let may_be_short = &buffers.may_be_short;
-    for (id, guards) in plan::plan(module, config, may_be_short)? {
-        ir::rewrite(module, id, &mut guards::AddGuards::new(&guards, config, may_be_short));
+    for (id, guards) in plan::plan(module, config, config.sizes)? {
+        ir::rewrite(module, id, &mut guards::AddGuards::new(&guards, config));
     }
-    buffers.finish(module);
+    if !config.sizes.is_empty() {
+        short_buffers::trust_uniformity(module);
+    }
     Ok(())
 }
 

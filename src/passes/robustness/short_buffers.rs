@@ -1,22 +1,13 @@
 //! Buffers that are too short for a clamp to help: it needs one element to fall back on.
 //!
 //! WebGPU refuses a draw with such a buffer, and Vulkan's `robustBufferAccess` covers it. Metal
-//! does neither, but there the size is a parameter. One test in the entry point stands in for
-//! WebGPU's refusal, at no cost to the accesses:
-//!
-//! ```wgsl
-//! if parameters.data_size < 16u { return Out(); }
-//! ```
-//!
-//! A shader that asks for the `arrayLength` may be meant to run when it is 0, and a binding array
-//! to have gaps. There each access is tested, unless its index was compared with the length:
+//! does neither, but there the size is a parameter. So each access is tested, unless its index was
+//! compared with the length:
 //!
 //! ```wgsl
 //! var loaded: vec4f;
 //! if parameters.data_size >= 16u { loaded = data[min(i, last)]; }
 //! ```
-
-use std::cell::LazyCell;
 
 use naga::{
     AtomicFunction, Expression, FastHashMap, FastHashSet, Function, Module, Span, Statement,
@@ -31,64 +22,10 @@ use naga::{
 use crate::{
     ir::{self, Builder, Global, Scope, Value, types},
     passes::{
-        array_lengths::{Room, buffer_size, measured_buffers, size_parameter},
-        parameters::{Declared, Parameter, RuntimeValue},
+        array_lengths::{buffer_size, size_parameter},
+        parameters::Declared,
     },
 };
-
-/// How the buffers whose size is a parameter are dealt with.
-#[derive(Default)]
-pub(super) struct Sorted {
-    /// The sizes of those that the shader runs with at any size.
-    pub(super) may_be_short: Declared,
-    /// The size of each other one, and the least that it may be.
-    minimums: Vec<(RuntimeValue, u32)>,
-}
-
-impl Sorted {
-    pub(super) fn of(module: &Module, sizes: &Declared) -> Self {
-        let measured = LazyCell::new(|| measured_buffers(module));
-        let mut sorted = Self::default();
-        for (handle, global) in module.global_variables.iter() {
-            if let Some(size) = size_parameter(module, handle, sizes)
-                && let Some(array) = types::runtime_array(module, global.ty)
-            {
-                let is_many =
-                    matches!(module.types[global.ty].inner, TypeInner::BindingArray { .. });
-                if is_many || measured.contains(&handle) {
-                    let parameter = global.binding.map(Parameter::size_of);
-                    sorted.may_be_short.extend(parameter.map(|each| (each, size.clone())));
-                } else {
-                    sorted.minimums.push((size.clone(), array.offset + array.stride));
-                }
-            }
-        }
-        sorted
-    }
-
-    /// Has each entry point return zeros at once if a buffer is below its minimum.
-    ///
-    /// A fragment is not discarded: the mere presence of a `discard` costs early depth testing.
-    pub(super) fn finish(&self, module: &mut Module) {
-        if !self.may_be_short.is_empty() {
-            trust_uniformity(module);
-        }
-        for index in (0..module.entry_points.len()).filter(|_| !self.minimums.is_empty()) {
-            let mut function = std::mem::take(&mut module.entry_points[index].function);
-            let rest = std::mem::take(&mut function.body);
-            let result = function.result.as_ref().map(|result| result.ty);
-            let b = Builder::new(module, function);
-            let each = self.minimums.iter().map(|(size, minimum)| b.less(size.load(&b), *minimum));
-            if let Some(is_short) = each.reduce(|one, other| b.either(one, other)) {
-                let value = result.map(|ty| b.zero(ty));
-                b.if_then(is_short, || b.push(Statement::Return { value }));
-            }
-            let mut function = b.finish();
-            function.body.extend_block(rest);
-            module.entry_points[index].function = function;
-        }
-    }
-}
 
 /// Puts one function's accesses to the buffers in `sizes` under a test of their size.
 pub(super) struct ShortBuffers<'a> {
@@ -111,15 +48,6 @@ struct Need {
 impl<'a> ShortBuffers<'a> {
     pub(super) fn new(sizes: &'a Declared) -> Self {
         Self { sizes, clamped: FastHashSet::default(), tests: FastHashMap::default() }
-    }
-
-    /// What the entry point's test has shown of the buffer that `pointer` points into, if its size
-    /// is a parameter.
-    pub(super) fn room(&self, b: &Builder<'_>, pointer: Value) -> Room {
-        b.inspect(|module, function| match ir::root_global(function, pointer) {
-            Some(global) if size_parameter(module, global, self.sizes).is_none() => Room::ForOne,
-            _ => Room::Unknown,
-        })
     }
 
     /// Notes that `element` is only there if its array has any.
@@ -234,7 +162,7 @@ impl<'a> ShortBuffers<'a> {
 
 /// A guarded load comes out of a variable, which naga never takes to be uniform. It has checked
 /// the control flow around cooperative matrices already, so this has it not do so again.
-fn trust_uniformity(module: &mut Module) {
+pub(super) fn trust_uniformity(module: &mut Module) {
     let is_cooperative = |each: &Expression| {
         matches!(
             each,
