@@ -4,14 +4,11 @@ use std::sync::Arc;
 
 use naga::{
     EntryPoint, Module, ShaderStage, WithSpan,
-    valid::{
-        Capabilities, EntryPointError, ModuleInfo, ValidationError, ValidationFlags, Validator,
-    },
+    valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator},
 };
 
 use crate::{
     Error, ErrorKind, Result, SourceFile,
-    back::Pitfalls,
     front::{self, Read, Scopes},
     ir,
     limits::{self, stack::with_stack},
@@ -32,7 +29,6 @@ pub struct Shader {
     pub(crate) split_samplers: Vec<SplitSampler>,
     pub(crate) input_attachments: Vec<InputAttachment>,
     pub(crate) portability: Portability,
-    pub(crate) pitfalls: Pitfalls,
     /// How deep its blocks nest, and so how deep the passes and the writers recurse.
     pub(crate) block_depth: usize,
     #[cfg(feature = "spv-in")]
@@ -124,8 +120,7 @@ impl Shader {
             }
             other => other,
         };
-        let (info, portability) = validity.map_err(|cause| invalid(&cause, source.as_deref()))?;
-        let pitfalls = Pitfalls::of(&module, &info);
+        let portability = validity.map_err(|cause| invalid(&cause, source.as_deref()))?;
         front::late_operands::emit_first(&mut module);
         if scopes == Scopes::Unchecked {
             ir::check_scopes(&module, ir::UnemittedFields::Allowed)?;
@@ -139,7 +134,6 @@ impl Shader {
             split_samplers,
             input_attachments,
             portability,
-            pitfalls,
             block_depth,
             #[cfg(feature = "spv-in")]
             specializer: None,
@@ -224,13 +218,13 @@ impl<'a> Entry<'a> {
     }
 }
 
-fn validate(module: &Module) -> Result<(ModuleInfo, Portability), Box<WithSpan<ValidationError>>> {
+fn validate(module: &Module) -> Result<Portability, Box<WithSpan<ValidationError>>> {
     let with = |capabilities| Validator::new(ValidationFlags::all(), capabilities).validate(module);
     match with(
         naga::back::msl::supported_capabilities() & naga::back::spv::supported_capabilities(),
     ) {
-        Ok(info) => Ok((info, Portability::Portable)),
-        Err(_) => with(Capabilities::all()).map(|info| (info, Portability::Unknown)),
+        Ok(_) => Ok(Portability::Portable),
+        Err(_) => with(Capabilities::all()).map(|_| Portability::Unknown),
     }
 }
 

@@ -14,8 +14,6 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-pub(crate) use msl::Pitfalls;
-
 use crate::{Result, passes::robustness::StorageLayers, reflection::StageReflection};
 
 /// Why a shader that names no base vertex or base instance may still read one.
@@ -86,14 +84,13 @@ pub(crate) trait Backend: Sync {
 
     /// After all the passes, rewrites what the writer would get wrong, and refuses what it cannot
     /// write.
-    fn prepare(&self, module: &mut Module, pitfalls: Pitfalls) -> Result<()>;
+    fn prepare(&self, module: &mut Module) -> Result<()>;
 
     /// Writes the code, and corrects `stage` to the names and slots in it.
     fn write(
         &self,
         module: Module,
         info: &ModuleInfo,
-        pitfalls: Pitfalls,
         stage: &mut StageReflection,
     ) -> Result<Self::Code>;
 }

@@ -5,7 +5,7 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, Pitfalls, PointSize, StorageLayers, Traits, fixes, msl};
+use super::{Backend, Lengths, PointSize, StorageLayers, Traits, fixes, msl};
 use crate::{Result, passes::inverse::expand_inverse, reflection::StageReflection};
 
 pub(crate) struct NagaTarget {
@@ -38,10 +38,10 @@ impl Backend for NagaTarget {
         }
     }
 
-    fn prepare(&self, module: &mut Module, pitfalls: Pitfalls) -> Result<()> {
+    fn prepare(&self, module: &mut Module) -> Result<()> {
         match self.writer {
             NextWriter::Spirv => fixes::draw_parameters::declare(module)?,
-            NextWriter::PossiblyMsl => msl::fixes::rewrite_code(module, pitfalls)?,
+            NextWriter::PossiblyMsl => msl::fixes::rewrite_code(module)?,
             NextWriter::Other => expand_inverse(module),
         }
         // On Vulkan, wgpu hands the module to naga's SPIR-V writer.
@@ -53,11 +53,10 @@ impl Backend for NagaTarget {
         &self,
         mut module: Module,
         info: &ModuleInfo,
-        pitfalls: Pitfalls,
         stage: &mut StageReflection,
     ) -> Result<Module> {
         if self.writer == NextWriter::PossiblyMsl {
-            msl::fixes::settle_names(&mut module, info, pitfalls);
+            msl::fixes::settle_names(&mut module, info);
             stage.entry_point.clone_from(&module.entry_points[0].name);
         }
         Ok(module)

@@ -72,8 +72,7 @@ pub(super) fn compile<'a, B: Backend>(
     let mut compiled = Vec::with_capacity(2);
     for mut stage in stages {
         lower(&mut stage, &plan, backend)?;
-        let pitfalls = stage.shader.pitfalls;
-        stage.run("target", |module| backend.prepare(module, pitfalls))?;
+        stage.run("target", |module| backend.prepare(module))?;
         compiled.push(write(stage, &plan, backend, &mut reflection)?);
     }
     if let [vertex, fragment] = &reflection.stages[..] {
@@ -246,9 +245,8 @@ fn write<B: Backend>(
         reflection.input_attachments.extend(shader.input_attachments.iter().filter(is_read));
     }
 
-    let code = backend
-        .write(stage.module, &info, shader.pitfalls, &mut own)
-        .map_err(|error| shader.locate(error))?;
+    let code =
+        backend.write(stage.module, &info, &mut own).map_err(|error| shader.locate(error))?;
     let compiled = CompiledStage { stage: own.stage, entry_point: own.entry_point.clone(), code };
     reflection.stages.push(own);
     Ok(compiled)

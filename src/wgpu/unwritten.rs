@@ -10,7 +10,7 @@ use naga::{
 
 use crate::{
     CompiledStage, Entry, Pipeline, Reflection, Result, Shader,
-    back::{Backend, Pitfalls, Traits},
+    back::{Backend, Traits},
     kind::Kind,
     pipeline::Stages,
     reflection::StageReflection,
@@ -46,7 +46,7 @@ impl<'a> Unwritten<'a> {
         backend: &B,
         reflection: &mut StageReflection,
     ) -> Result<CompiledStage<B::Code>> {
-        let code = (backend.write(self.module, &self.info, self.shader.pitfalls, reflection))
+        let code = (backend.write(self.module, &self.info, reflection))
             .map_err(|error| self.shader.locate(error))?;
         let (stage, entry_point) = (reflection.stage, reflection.entry_point.clone());
         Ok(CompiledStage { stage, entry_point, code })
@@ -70,15 +70,14 @@ impl<B: Backend> Backend for Deferred<'_, B> {
         self.0.needs_wrapper(module)
     }
 
-    fn prepare(&self, module: &mut Module, pitfalls: Pitfalls) -> Result<()> {
-        self.0.prepare(module, pitfalls)
+    fn prepare(&self, module: &mut Module) -> Result<()> {
+        self.0.prepare(module)
     }
 
     fn write(
         &self,
         module: Module,
         info: &ModuleInfo,
-        _: Pitfalls,
         _: &mut StageReflection,
     ) -> Result<Self::Code> {
         Ok((module, info.clone()))

@@ -2,7 +2,6 @@
 
 pub(super) mod fixes;
 mod interface;
-mod pitfalls;
 mod slots;
 mod support;
 mod writer;
@@ -11,7 +10,6 @@ use std::collections::BTreeMap;
 
 use naga::{Binding, BuiltIn, Module, ShaderStage, back::msl, valid::ModuleInfo};
 
-pub(crate) use pitfalls::Pitfalls;
 pub use slots::{MslSlots, VertexBufferSizes};
 
 use super::{Backend, Lengths, PointSize, StorageLayers, Traits, WriterChecks};
@@ -56,19 +54,18 @@ impl Backend for MslTarget {
         interface::needs_wrapper(module)
     }
 
-    fn prepare(&self, module: &mut Module, pitfalls: Pitfalls) -> Result<()> {
-        fixes::before_validation(module, pitfalls)
+    fn prepare(&self, module: &mut Module) -> Result<()> {
+        fixes::before_validation(module)
     }
 
     fn write(
         &self,
         mut module: Module,
         info: &ModuleInfo,
-        pitfalls: Pitfalls,
         stage: &mut StageReflection,
     ) -> Result<String> {
-        let version = support::language_version(&module, info, stage, pitfalls, self.version)?;
-        fixes::before_writing(&mut module, info, pitfalls, version);
+        let version = support::language_version(&module, info, stage, self.version)?;
+        fixes::before_writing(&mut module, info, version);
         let resources =
             slots::assign(&module, stage, self.slots.get(&stage.stage), self.sizes_slot)?;
         let options = msl::Options {

@@ -14,7 +14,7 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, Pitfalls, PointSize, StorageLayers, Traits, WriterChecks};
+use super::{Backend, Lengths, PointSize, StorageLayers, Traits, WriterChecks};
 use crate::{
     Error, ErrorKind, Result,
     reflection::{Role, Slot, StageReflection},
@@ -53,7 +53,7 @@ impl Backend for SpirvTarget {
         }
     }
 
-    fn prepare(&self, module: &mut Module, _: Pitfalls) -> Result<()> {
+    fn prepare(&self, module: &mut Module) -> Result<()> {
         fixes::before_validation(module, self.version)
     }
 
@@ -61,7 +61,6 @@ impl Backend for SpirvTarget {
         &self,
         module: Module,
         info: &ModuleInfo,
-        _: Pitfalls,
         stage: &mut StageReflection,
     ) -> Result<Vec<u32>> {
         let version = version::choose(&module, self.version)?;

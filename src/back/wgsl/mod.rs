@@ -18,7 +18,7 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, Pitfalls, PointSize, StorageLayers, Traits, fixes};
+use super::{Backend, Lengths, PointSize, StorageLayers, Traits, fixes};
 use crate::{
     Error, ErrorKind, Result, ir, passes::inverse::expand_inverse, reflection::StageReflection,
 };
@@ -40,7 +40,7 @@ impl Backend for WgslTarget {
         }
     }
 
-    fn prepare(&self, module: &mut Module, _: Pitfalls) -> Result<()> {
+    fn prepare(&self, module: &mut Module) -> Result<()> {
         unsupported::check(module)?;
         fixes::fall_through::lower(module);
         fixes::final_return::add(module);
@@ -69,7 +69,6 @@ impl Backend for WgslTarget {
         &self,
         module: Module,
         info: &ModuleInfo,
-        _: Pitfalls,
         stage: &mut StageReflection,
     ) -> Result<String> {
         let mut code = wgsl::write_string(&module, info, wgsl::WriterFlags::empty())

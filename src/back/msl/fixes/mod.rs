@@ -20,28 +20,23 @@ mod whole_buffers;
 
 use naga::{Expression, Function, Module, valid::ModuleInfo};
 
-use super::{
-    Pitfalls,
-    support::{DEBUG_PRINTF, Version},
-};
+use super::support::{DEBUG_PRINTF, Version};
 use crate::{
     Result,
     back::fixes::{cooperative_types, final_return, shift_counts},
     ir::{self, FunctionId, Rules, Value, functions_mut},
-    passes::inverse::{expand_inverse, is_inverse},
+    passes::inverse::expand_inverse,
 };
 
 /// The fixes that change the code. They leave the module valid.
-pub(in crate::back) fn rewrite_code(module: &mut Module, pitfalls: Pitfalls) -> Result<()> {
+pub(in crate::back) fn rewrite_code(module: &mut Module) -> Result<()> {
     half_parts::widen(module);
-    if pitfalls == Pitfalls::Possible {
-        expand_inverse(module);
-        cooperative_types::declare(module);
-        short_integers::widen(module);
-        packed_dot::unpack(module);
-        negative_layer::raise(module);
-        shift_counts::wrap(module);
-    }
+    expand_inverse(module);
+    cooperative_types::declare(module);
+    short_integers::widen(module);
+    packed_dot::unpack(module);
+    negative_layer::raise(module);
+    shift_counts::wrap(module);
     gaps::fill(module)?;
     pointer_arguments::widen(module)?;
     whole_buffers::split(module);
@@ -50,49 +45,24 @@ pub(in crate::back) fn rewrite_code(module: &mut Module, pitfalls: Pitfalls) -> 
 }
 
 /// The fixes that only change what has a name, and which. They leave `info` true.
-pub(in crate::back) fn settle_names(module: &mut Module, info: &ModuleInfo, pitfalls: Pitfalls) {
-    #[cfg(feature = "tool-tests")]
-    assert!(pitfalls.holds_for(module, info), "a pass added something that a fix is for");
-    if pitfalls == Pitfalls::Possible {
-        temporaries::name(module, info);
-        taken_names::rename(module);
-    }
+pub(in crate::back) fn settle_names(module: &mut Module, info: &ModuleInfo) {
+    temporaries::name(module, info);
+    taken_names::rename(module);
     named_textures::inline(module, info);
     lane_index::rename(module);
 }
 
-/// Whether there may be work for a fix that is left out when [`Pitfalls`] are absent.
-pub(super) fn may_apply(module: &Module, info: &ModuleInfo) -> bool {
-    let in_code = ir::functions(module).any(|(id, function)| {
-        temporaries::may_apply(module, function, id.info(info))
-            || shift_counts::applies(module, function)
-            || function.expressions.iter().any(|(_, expression)| {
-                is_inverse(expression)
-                    || cooperative_types::may_apply(expression)
-                    || short_integers::may_apply(expression)
-                    || packed_dot::may_apply(expression)
-                    || negative_layer::may_apply(expression)
-            })
-    });
-    in_code || taken_names::may_apply(module)
-}
-
 /// All that comes before the validator, when the writer is ours to call.
-pub(super) fn before_validation(module: &mut Module, pitfalls: Pitfalls) -> Result<()> {
-    rewrite_code(module, pitfalls)?;
+pub(super) fn before_validation(module: &mut Module) -> Result<()> {
+    rewrite_code(module)?;
     // After every rewrite, so that the literal stays the last expression.
     level_zero::add_literal(module);
     Ok(())
 }
 
 /// All that comes after it. The module is then fit for the writer alone, though `info` stays true.
-pub(super) fn before_writing(
-    module: &mut Module,
-    info: &ModuleInfo,
-    pitfalls: Pitfalls,
-    version: Version,
-) {
-    settle_names(module, info, pitfalls);
+pub(super) fn before_writing(module: &mut Module, info: &ModuleInfo, version: Version) {
+    settle_names(module, info);
     level_zero::spell_out(module);
     if version >= DEBUG_PRINTF {
         printf_text::escape(module);

@@ -40,11 +40,6 @@ pub(super) fn rename(module: &mut Module) {
     }
 }
 
-pub(super) fn may_apply(module: &Module) -> bool {
-    // A wrapper makes `METAL_inner` of `METAL`.
-    names::all(module).any(|name| is_taken(name) || name.trim_end_matches('_') == "METAL")
-}
-
 fn free(name: &mut String) {
     if is_taken(name) {
         name.insert_str(0, "user_");

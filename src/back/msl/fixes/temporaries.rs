@@ -25,17 +25,6 @@ pub(super) fn name(module: &mut Module, info: &ModuleInfo) {
     }
 }
 
-pub(super) fn may_apply(module: &Module, function: &Function, info: &FunctionInfo) -> bool {
-    // Whatever its operands are now: padding a buffer, say, makes members of some.
-    let selects_vec3 = function.expressions.iter().any(|(value, expression)| {
-        matches!(expression, Expression::Select { .. })
-            && is_vec3(info[value].ty.inner_with(&module.types))
-    });
-    selects_vec3
-        || !of_expressions(module, function, info).is_empty()
-        || of_statements(function).next().is_some()
-}
-
 fn of_expressions(module: &Module, function: &Function, info: &FunctionInfo) -> Vec<Value> {
     use MathFunction::{Pack4xI8, Pack4xI8Clamp, Pack4xU8, Pack4xU8Clamp};
     let shape = |value: Value| info[value].ty.inner_with(&module.types);

@@ -9,11 +9,10 @@ mod stage;
 mod types;
 
 use naga::{
-    Module, ShaderStage,
+    Module,
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::Pitfalls;
 use crate::{Error, ErrorKind, Place, Result, reflection::StageReflection};
 
 /// What Metal lacks and the validator is to let through, as [`language_version`] says it better.
@@ -40,7 +39,6 @@ pub(super) fn language_version(
     module: &Module,
     info: &ModuleInfo,
     stage: &StageReflection,
-    pitfalls: Pitfalls,
     chosen: Option<Version>,
 ) -> Result<Version> {
     if let Some((major, minor)) = chosen.filter(|&version| version < OLDEST) {
@@ -50,17 +48,9 @@ pub(super) fn language_version(
     let mut language = Language { version: chosen.unwrap_or(DEFAULT), may_rise: chosen.is_none() };
     stage::check(module, stage, &mut language)?;
     types::check(module, info, &mut language)?;
-    if pitfalls == Pitfalls::Possible {
-        code::check(module, info, stage.stage, &mut language)?;
-    }
+    code::check(module, info, stage.stage, &mut language)?;
     calls::check(module, info)?;
     Ok(language.version)
-}
-
-/// Whether an expression or a statement needs what not every version of MSL has.
-pub(super) fn code_needs_something(module: &Module, info: &ModuleInfo) -> bool {
-    let mut nothing = Language { version: (0, 0), may_rise: false };
-    code::check(module, info, ShaderStage::Vertex, &mut nothing).is_err()
 }
 
 /// Something that not every version of MSL can say.
