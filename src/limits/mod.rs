@@ -1,6 +1,7 @@
 //! How large an input may be. Past a limit the answer is a quick [`ErrorKind::Limit`] error.
 
 pub(crate) mod module;
+pub(crate) mod output;
 pub(crate) mod stack;
 
 use naga::Span;
@@ -75,8 +76,12 @@ pub const MAX_DISTANCES: u32 = 8;
 /// SPIR-V cannot pass.
 pub const MAX_SPECIALIZED_EXPRESSIONS: usize = 1 << 20;
 
-/// Global variables that all the calls of one stage pass on together, in MSL.
-pub const MAX_PASSED_VARIABLES: usize = 1 << 22;
+/// Members and elements that one stage copies one by one, where a target cannot load or store a
+/// whole struct or array of a buffer. A copy that is a loop counts one element.
+pub const MAX_COPIED_MEMBERS: usize = 1 << 20;
+
+/// Bytes of MSL, WGSL or SPIR-V for one stage.
+pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
 
 /// The error for a shader that passes `limit` at `span`.
 pub(crate) fn too_many(limit: usize, what: &str, span: Span) -> Error {

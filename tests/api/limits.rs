@@ -153,15 +153,65 @@ fn a_module_whose_constants_double_is_refused() {
     assert_eq!(error.kind(), ErrorKind::Limit);
 }
 
+fn assert_over_limit<T>(result: naga_pipeline::Result<T>, words: &str) {
+    assert_eq!(says(result.map(drop), words).kind(), ErrorKind::Limit);
+}
+
 #[test]
-fn msl_limits_the_variables_that_calls_pass_on() {
-    let declared = repeated(1024, |at| format!("var<private> g{at}: u32;"));
-    let used = repeated(1024, |at| format!("g{at} = 1;"));
-    let calls = "f();".repeat(MAX_PASSED_VARIABLES / 1024 + 1);
-    let shader =
-        Shader::from_wgsl(&kernel(&format!("{declared} fn f() {{ {used} }}"), &calls)).unwrap();
+fn a_long_pointer_expression_used_many_times_has_bounded_output() {
+    let name = "n".repeat(MAX_NAME_BYTES);
+    let index = format!("{name} + ").repeat(20);
+    let uses = "*p = 1u;".repeat(10_000);
+    let body = format!("let {name} = a[1]; let p = &a[{index} 1u]; {uses}");
+    let shader = Shader::from_wgsl(&kernel("", &body)).unwrap();
     let stage = SingleStage::new(shader.entry("cs").unwrap());
-    assert_eq!(says(stage.to_msl(&MslTarget::default()), "to pass").kind(), ErrorKind::Limit);
+    stage.to_spirv(&SpirvTarget::default()).unwrap();
+    for text in [stage.to_msl(&MslTarget::default()), stage.to_wgsl()] {
+        match text {
+            Ok(output) => assert!(output.stage.code.len() < 4 << 20),
+            refused => drop(says(refused.map(drop), "64 MiB")),
+        }
+    }
+}
+
+#[test]
+fn long_names_passed_to_many_functions_stop_at_the_output_limit() {
+    let name = "g".repeat(1000);
+    let declared = repeated(1000, |at| format!("var<private> {name}{at}: u32;"));
+    let used = repeated(1000, |at| format!("a[{at}] = {name}{at}; {name}{at} = a[0];"));
+    let callers = repeated(1500, |at| format!("fn c{at}() {{ f(); }}"));
+    let calls = repeated(1500, |at| format!("c{at}();"));
+    let source = kernel(&format!("{declared} fn f() {{ {used} }} {callers}"), &calls);
+    let shader = Shader::from_wgsl(&source).unwrap();
+    let stage = SingleStage::new(shader.entry("cs").unwrap());
+    says(stage.to_msl(&MslTarget::default()).map(drop), "64 MiB");
+    stage.to_wgsl().unwrap();
+    stage.to_spirv(&SpirvTarget::default()).unwrap();
+}
+
+/// SPIR-V and naga's IR allow longer names than WGSL input does.
+#[test]
+fn a_very_long_name_stops_at_the_output_limit() {
+    let mut module = parse(&kernel("", &repeated(1000, |at| format!("a[x + {at}] += 1u;"))));
+    module.global_variables.iter_mut().for_each(|(_, each)| each.name = Some("n".repeat(340_000)));
+    let shader = Shader::from_module(module).unwrap();
+    let stage = SingleStage::new(shader.entry("cs").unwrap());
+    says(stage.to_msl(&MslTarget::default()).map(drop), "64 MiB");
+    assert_over_limit(stage.to_wgsl(), "64 MiB");
+    let words = stage.to_spirv(&SpirvTarget { debug_names: true, ..Default::default() }).unwrap();
+    Shader::from_spirv(bytemuck::cast_slice(&words.stage.code)).unwrap();
+}
+
+#[test]
+fn copies_of_large_padded_structs_are_limited() {
+    let members = repeated(4096, |at| format!("m{at}: vec3f,"));
+    let buffer = "@group(0) @binding(1) var<storage, read_write> b: array<S>;";
+    let stores = repeated(MAX_COPIED_MEMBERS / 4096, |at| format!("b[x + {at}] = s;"));
+    let source =
+        kernel(&format!("struct S {{ {members} }} {buffer}"), &format!("let s = b[0]; {stores}"));
+    let shader = Shader::from_wgsl(&source).unwrap();
+    let stage = SingleStage::new(shader.entry("cs").unwrap());
+    assert_over_limit(stage.to_msl(&MslTarget::default()), "one by one");
 }
 
 #[test]

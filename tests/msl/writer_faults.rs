@@ -63,7 +63,7 @@ fn assert_stock_fails(module: &Module, fault: &str) {
 
 /// Stock naga fails on `module`, but not on what wgpu is given in its place.
 #[track_caller]
-fn assert_mended_in_ir(module: &Module, fault: &str) {
+fn assert_fixed_in_ir(module: &Module, fault: &str) {
     assert_stock_fails(module, fault);
     metal::check(&stock(&for_wgpu(module)).unwrap()).unwrap();
 }
@@ -83,9 +83,9 @@ fn ours(module: Module) -> Stage {
 
 /// What the kernel in `wgsl` makes of `io`, where stock naga's MSL has the `fault`.
 #[track_caller]
-fn mended(wgsl: &str, fault: &str, io: [u32; 4]) -> Vec<u32> {
+fn run_fixed(wgsl: &str, fault: &str, io: [u32; 4]) -> Vec<u32> {
     let module = parse(wgsl);
-    assert_mended_in_ir(&module, fault);
+    assert_fixed_in_ir(&module, fault);
     ours(module).dispatch(&Bindings::default().words(0, io), 1).unwrap().words(0)
 }
 
@@ -101,7 +101,7 @@ fn modf_and_frexp_of_f16() {
              io[1] += u32(modf(f32(x)).whole);
          }}"
     );
-    assert_eq!(mended(&wgsl, "naga_modf", [11, 0, 0, 0]), [3, 4, 11, 2]);
+    assert_eq!(run_fixed(&wgsl, "naga_modf", [11, 0, 0, 0]), [3, 4, 11, 2]);
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn a_float_converted_to_16_bits() {
                         u32(vec2<i16>(x).x), u32(-i32(vec2<i16>(x).y)));
          }}"
     );
-    assert_eq!(mended(&wgsl, "panics", [70_000, 0, 0, 0]), [65_535, 0, 32_767, 32_768]);
+    assert_eq!(run_fixed(&wgsl, "panics", [70_000, 0, 0, 0]), [65_535, 0, 32_767, 32_768]);
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn the_first_leading_bit_of_16() {
                         u32(firstLeadingBit(u16(io[1]))), u32(firstTrailingBit(u16(io[1]))));
          }}"
     );
-    assert_eq!(mended(&wgsl, "ambiguous", [0xfef0, 0, 0, 0]), [15, 8, 0xffff, 0xffff]);
+    assert_eq!(run_fixed(&wgsl, "ambiguous", [0xfef0, 0, 0, 0]), [15, 8, 0xffff, 0xffff]);
 }
 
 #[test]
@@ -135,7 +135,7 @@ fn a_shift_count_wraps_around() {
              io = array(1u << n, u32(u16(1) << (n - 16)), (vec2(256u) >> vec2(n)).y, 1u << (n & 7));
          }}"
     ));
-    assert!(stock(&module).unwrap().contains("1u << n"), "naga is mended: delete the fix");
+    assert!(stock(&module).unwrap().contains("1u << n"), "naga has fixed this: delete the fix");
     let bindings = Bindings::default().words(0, [35, 0, 0, 0]);
     assert_eq!(ours(module).dispatch(&bindings, 1).unwrap().words(0), [8, 8, 32, 8]);
 }
@@ -150,7 +150,7 @@ fn packed_dot_products_that_share_an_operand() {
          }}"
     );
     let squares = [0x01ff_0203, 1 + 255 * 255 + 4 + 9, 1 + 1 + 4 + 9, 0];
-    assert_eq!(mended(&wgsl, "redefinition", [0x01ff_0203, 0, 0, 0]), squares);
+    assert_eq!(run_fixed(&wgsl, "redefinition", [0x01ff_0203, 0, 0, 0]), squares);
 }
 
 #[test]
@@ -169,7 +169,7 @@ fn a_pointer_to_a_packed_member() {
              io = array(kept.direction.x, kept.direction.y, kept.direction.z, kept.length + turns);
          }}"
     );
-    assert_eq!(mended(&wgsl, "no matching function", [1, 2, 3, 0]), [6, 2, 4, 10]);
+    assert_eq!(run_fixed(&wgsl, "no matching function", [1, 2, 3, 0]), [6, 2, 4, 10]);
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn a_packed_member_that_the_callee_also_reaches_by_name() {
          fn aim(direction: ptr<private, vec3u>) -> u32 {{ direction.x = 5; return kept.direction.x; }}
          {MAIN} {{ io[0] = aim(&kept.direction); }}"
     );
-    assert_eq!(mended(&wgsl, "no matching function", [0; 4])[0], 5);
+    assert_eq!(run_fixed(&wgsl, "no matching function", [0; 4])[0], 5);
 }
 
 /// What stock naga's MSL and ours make of the words 0 to 15 at binding 1, in `io[0]`.
@@ -232,14 +232,14 @@ fn a_choice_between_a_packed_and_a_plain_vector() {
              io[1] = select(vec3u(), ray.direction, io[2] == 0).y;
          }}"
     );
-    assert_eq!(mended(&wgsl, "ambiguous", [5, 0, 0, 0]), [5, 5, 0, 0]);
+    assert_eq!(run_fixed(&wgsl, "ambiguous", [5, 0, 0, 0]), [5, 5, 0, 0]);
 }
 
 #[test]
 fn operations_that_cpp_widens() {
     let run = |code: &str, fault| {
         let wgsl = format!("enable f16; enable wgpu_int16; {IO} {MAIN} {{ io[0] = {code}; }}");
-        mended(&wgsl, fault, [0, 1, 0xffff, 9])[0]
+        run_fixed(&wgsl, fault, [0, 1, 0xffff, 9])[0]
     };
     assert_eq!(run("u32(min(u16(io[1]) + u16(io[2]), u16(io[3])))", "ambiguous"), 0);
     assert_eq!(run("u32(max(degrees(f16(io[1])), 1h))", "ambiguous"), 57);
@@ -252,7 +252,8 @@ fn a_long_chain_of_operations() {
         format!("{IO} {MAIN} {{ let a = i32(io[0]); io[1] = u32(a{}); }}", " + a".repeat(139));
     // Stock naga needs more stack for this than a test has.
     let thread = std::thread::Builder::new().stack_size(64 << 20);
-    let io = thread.spawn(move || mended(&wgsl, "bracket nesting", [2, 0, 0, 0])).unwrap().join();
+    let io =
+        thread.spawn(move || run_fixed(&wgsl, "bracket nesting", [2, 0, 0, 0])).unwrap().join();
     assert_eq!(io.unwrap()[1], 280);
 }
 
@@ -267,7 +268,7 @@ fn names_that_metals_headers_have() {
              io[1] = u32(u64(ulong));
          }}"
     );
-    assert_eq!(mended(&wgsl, "simd", [1, 0, 0, 0]), [1, 2, 0, 0]);
+    assert_eq!(run_fixed(&wgsl, "simd", [1, 0, 0, 0]), [1, 2, 0, 0]);
 }
 
 #[test]
@@ -278,7 +279,7 @@ fn a_function_that_ends_in_discard() {
              return shade(at.x);
          }",
     );
-    assert_mended_in_ir(&module, "does not return a value");
+    assert_fixed_in_ir(&module, "does not return a value");
     let lanes = [0.5_f32, 1.5].map(|x| Values::default().with("position", [x; 4]));
     let lanes = ours(module).run(&Bindings::default(), &[lanes.into()]).unwrap().lanes;
     assert_eq!((lanes[0].discarded, lanes[1].outputs.get("color(0)")), (true, 1.5_f32));
@@ -292,10 +293,29 @@ fn a_whole_buffer_of_a_binding_array() {
          @group(0) @binding(1) var<storage, read_write> pairs: binding_array<Pair, 2>;
          {MAIN} {{ pairs[0] = pairs[io[0]]; io[1] = pairs[0].a; io[2] = pairs[0].b; }}"
     ));
-    assert_mended_in_ir(&module, "no viable conversion");
+    assert_fixed_in_ir(&module, "no viable conversion");
     let mut bindings = Bindings::default().words(0, [1, 0, 0, 0]);
     bindings.buffer_arrays.insert(1, vec![bytes([0_u32; 2]), bytes([7_u32, 8])]);
     assert_eq!(ours(module).dispatch(&bindings, 1).unwrap().words(0), [1, 7, 8, 0]);
+}
+
+#[test]
+fn a_store_to_a_buffer_of_a_binding_array_leaves_its_padding() {
+    let module = parse(&format!(
+        "enable wgpu_binding_array; {IO}
+         struct Item {{ tag: u32, dir: vec3u }}
+         @group(0) @binding(1) var<storage, read_write> items: binding_array<Item, 2>;
+         {MAIN} {{ items[io[0]] = Item(1, vec3(2)); }}"
+    ));
+    let stage = Shader::from_module(module).unwrap();
+    let stage = SingleStage::new(stage.entry("main").unwrap()).inspect(&validate_after);
+    let code = stage.to_msl(&MslTarget::default()).unwrap().stage.code;
+    metal::check(&code).unwrap();
+    assert!(code.contains("packed_uint3 dir;"), "{code}");
+    let stores = code.lines().filter(|line| line.trim_start().starts_with("items["));
+    let members: Vec<_> =
+        stores.filter_map(|line| line.split_once("->")?.1.split(' ').next()).collect();
+    assert_eq!(members, ["tag", "dir"], "{code}");
 }
 
 fn with_textures(io: [u32; 4]) -> Bindings {
@@ -311,7 +331,7 @@ fn a_storage_texture_from_a_binding_array_that_has_a_name() {
          @group(0) @binding(1) var all: binding_array<texture_storage_2d<r32uint, write>, 2>;
          {MAIN} {{ let one = all[io[0]]; textureStore(one, vec2u(), vec4u()); }}"
     ));
-    assert_mended_in_ir(&module, "panics");
+    assert_fixed_in_ir(&module, "panics");
     let finished = ours(module).dispatch(&with_textures([1, 0, 0, 0]), 1).unwrap();
     assert_eq!(finished.lanes[0].texels[0].texture, FIRST_ELEMENT + 1);
 }
@@ -328,7 +348,7 @@ fn a_texture_and_a_sampler_that_have_a_name_in_a_loop() {
     let written_out = parse(&format!(
         "{declarations} {MAIN} {{ var i = 0; loop {{ {body} continuing {{ i++; break if i == 2; }} }} }}"
     ));
-    assert_mended_in_ir(&written_out, "panics");
+    assert_fixed_in_ir(&written_out, "panics");
     let counted =
         parse(&format!("{declarations} {MAIN} {{ for (var i = 0; i < 2; i++) {{ {body} }} }}"));
     for module in [written_out, counted] {
@@ -345,7 +365,7 @@ fn a_texture_atomic_at_a_sum() {
          @group(0) @binding(1) var t: texture_storage_2d<r32uint, atomic>;
          {MAIN} {{ textureAtomicMax(t, vec2(io[0], io[1]) + vec2(1u), 1u); }}"
     );
-    assert_mended_in_ir(&parse(&wgsl), "contextually convertible");
+    assert_fixed_in_ir(&parse(&wgsl), "contextually convertible");
     let kernel = Stage::kernel(&wgsl, Robustness::Off);
     let finished = kernel.dispatch(&with_textures([1, 2, 0, 0]), 1).unwrap();
     assert_eq!(finished.lanes[0].texels[0].coordinates, [2, 3, 0]);

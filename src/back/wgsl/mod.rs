@@ -18,9 +18,16 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, PointSize, StorageLayers, Traits, fixes};
+use super::{
+    Backend, Lengths, PointSize, StorageLayers, Traits,
+    fixes::{
+        self,
+        padding::{Gaps, pad_buffers},
+    },
+};
 use crate::{
-    Error, ErrorKind, Result, ir, passes::inverse::expand_inverse, reflection::StageReflection,
+    Result, ir, limits::output::CappedText, passes::inverse::expand_inverse,
+    reflection::StageReflection,
 };
 
 /// How to write WGSL.
@@ -50,7 +57,7 @@ impl Backend for WgslTarget {
         missing_operations::lower(module);
         result_structs::declare(module);
         let made_at_run_time = non_finite::make_at_run_time(module);
-        let padded = super::fixes::padding::pad_buffers(module)?;
+        let padded = pad_buffers(module, |_| Some(Gaps::Explicit))?;
         if made_at_run_time || padded {
             // The writer would still declare the constants and types that were replaced.
             *module = ir::extract(module, &module.entry_points[0]);
@@ -71,8 +78,11 @@ impl Backend for WgslTarget {
         info: &ModuleInfo,
         stage: &mut StageReflection,
     ) -> Result<String> {
-        let mut code = wgsl::write_string(&module, info, wgsl::WriterFlags::empty())
-            .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))?;
+        let mut output = CappedText::default();
+        let written =
+            wgsl::Writer::new(&mut output, wgsl::WriterFlags::empty()).write(&module, info);
+        written.map_err(|cause| output.explain(&cause))?;
+        let mut code = output.text;
         stage.entry_point = names::entry_point(&module);
         attributes::restore(&mut code, &module, &stage.entry_point);
         Ok(code)

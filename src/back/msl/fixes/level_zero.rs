@@ -6,7 +6,7 @@
 //! t.sample_compare(s, uv, depth, metal::level(0.0))   // after
 //! ```
 //!
-//! The writer can say that, but the validator does not let the IR. So this takes two steps.
+//! The writer can write that, but the validator rejects such IR. So this takes two steps.
 
 use naga::{Expression, Literal, Module, SampleLevel, ShaderStage, Span};
 

@@ -1,6 +1,6 @@
-//! Valid IR that naga's MSL writer gets wrong, changed into IR that it gets right.
+//! Valid IR that naga's MSL writer gets wrong, rewritten into IR that it gets right.
 //!
-//! Each file says what the fault is, and leaves alone a module that does not have it. Each has a
+//! Each file says what the fault is, and does not change a module that lacks it. Each has a
 //! test that stock naga still fails, so an upgrade tells which can go.
 
 mod gaps;
@@ -44,7 +44,7 @@ pub(in crate::back) fn rewrite_code(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-/// The fixes that only change what has a name, and which. They leave `info` true.
+/// The fixes that only add or change names. `info` stays valid.
 pub(in crate::back) fn settle_names(module: &mut Module, info: &ModuleInfo) {
     temporaries::name(module, info);
     taken_names::rename(module);
@@ -52,7 +52,7 @@ pub(in crate::back) fn settle_names(module: &mut Module, info: &ModuleInfo) {
     lane_index::rename(module);
 }
 
-/// All that comes before the validator, when the writer is ours to call.
+/// The fixes to run before validation, when this crate calls the writer.
 pub(super) fn before_validation(module: &mut Module) -> Result<()> {
     rewrite_code(module)?;
     // After every rewrite, so that the literal stays the last expression.
@@ -60,7 +60,7 @@ pub(super) fn before_validation(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-/// All that comes after it. The module is then fit for the writer alone, though `info` stays true.
+/// The fixes to run after validation. The module is then only for the writer, but `info` stays valid.
 pub(super) fn before_writing(module: &mut Module, info: &ModuleInfo, version: Version) {
     settle_names(module, info);
     level_zero::spell_out(module);

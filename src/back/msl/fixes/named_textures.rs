@@ -1,4 +1,4 @@
-//! naga panics on a variable for what comes out of a binding array: always for a storage texture,
+//! naga panics on a `let` of an element of a binding array: always for a storage texture,
 //! and for any texture or sampler in a loop with a `continuing` block.
 
 use naga::{Module, TypeInner, valid::ModuleInfo};
@@ -6,7 +6,7 @@ use naga::{Module, TypeInner, valid::ModuleInfo};
 use super::function_ids;
 use crate::ir::types;
 
-/// Takes the name away, so that there is no variable.
+/// Removes the name, so that there is no variable.
 ///
 /// ```wgsl
 /// let t = all[i]; textureStore(t, at, color);   // before

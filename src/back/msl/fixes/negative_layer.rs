@@ -6,7 +6,7 @@ use naga::{Expression, Literal, Module, Scalar, TypeInner};
 use super::rewrite_where;
 use crate::ir::{Builder, Rules, Value};
 
-/// Raises a signed layer to zero.
+/// Clamps a negative layer to zero.
 ///
 /// ```wgsl
 /// textureSample(t, s, uv, layer)           // before

@@ -12,8 +12,8 @@ use crate::{
 /// Has the callee take the whole variable, if some call passes such a part.
 ///
 /// ```wgsl
-/// turn(&ray.direction);   // before
-/// turn(&ray);             // after: a copy of `turn` that knows the member
+/// rotate(&ray.direction);   // before
+/// rotate(&ray);             // after: a copy of `rotate` that knows the member
 /// ```
 pub(super) fn widen(module: &mut Module) -> Result<()> {
     let is_pointer = |ty: Handle<Type>| module.types[ty].inner.pointer_space().is_some();

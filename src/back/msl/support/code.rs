@@ -19,7 +19,7 @@ pub(super) fn check(
     stage: ShaderStage,
     language: &mut Language,
 ) -> Result<()> {
-    // Without such a type, the commonest operations need no look at their operands.
+    // Without such a type, the most common operations need no check of their operands.
     let has_rare_types = ir::types::has_type(module, |ty| {
         matches!(ty, TypeInner::Atomic(Scalar::U64) | TypeInner::CooperativeMatrix { .. })
     });
@@ -101,7 +101,7 @@ impl Code<'_> {
             }
             Statement::ImageAtomic { array_index: Some(_), .. } => Some(Need::Never(
                 "an atomic on a texture array",
-                "naga leaves the layer out: use a 3D texture, or bind one layer as a 2D texture",
+                "use a 3D texture, or bind one layer as a 2D texture",
             )),
             Statement::SubgroupGather { argument, .. }
             | Statement::SubgroupCollectiveOperation { argument, .. } => {

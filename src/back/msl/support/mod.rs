@@ -1,9 +1,8 @@
 //! Refuses what Metal, or the chosen language version, cannot do, before naga's writer runs.
 //!
-//! The writer would panic on some of it, write the rest in a way that Metal's compiler refuses or
-//! misreads, and say of none of it where it is.
+//! The writer would panic, or write code that Metal's compiler refuses or misreads. It would not
+//! point at the source either.
 
-mod calls;
 mod code;
 mod stage;
 mod types;
@@ -15,7 +14,7 @@ use naga::{
 
 use crate::{Error, ErrorKind, Place, Result, reflection::StageReflection};
 
-/// What Metal lacks and the validator is to let through, as [`language_version`] says it better.
+/// What Metal lacks but the validator lets through, because [`language_version`] has a better error.
 pub(super) const REFUSED_HERE: Capabilities = Capabilities::FLOAT64
     .union(Capabilities::DRAW_INDEX)
     .union(Capabilities::BUFFER_BINDING_ARRAY)
@@ -49,11 +48,10 @@ pub(super) fn language_version(
     stage::check(module, stage, &mut language)?;
     types::check(module, info, &mut language)?;
     code::check(module, info, stage.stage, &mut language)?;
-    calls::check(module, info)?;
     Ok(language.version)
 }
 
-/// Something that not every version of MSL can say.
+/// Something that not every version of MSL can express.
 #[derive(Clone, Copy)]
 enum Need {
     /// What it is, and the first version that has it.
@@ -88,7 +86,7 @@ impl Language {
             Some(Need::Since(what, (major, minor))) => (
                 format!("{what} needs MSL {major}.{minor}"),
                 format!(
-                    "the target is MSL {}.{}: raise its version, or leave it open",
+                    "the target is MSL {}.{}: raise its version, or leave it unset",
                     self.version.0, self.version.1
                 ),
             ),

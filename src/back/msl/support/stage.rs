@@ -65,9 +65,10 @@ pub(super) fn check(
 fn need_of_stage(stage: &StageReflection) -> Option<Need> {
     let lanes = stage.workgroup_size.into_iter().flatten().try_fold(1, u32::checked_mul);
     match stage.stage {
-        _ if lanes.is_none() => {
-            Some(Need::Never("a workgroup of this size", "Metal runs at most 1024 lanes in one"))
-        }
+        _ if lanes.is_none() => Some(Need::Never(
+            "a workgroup of this size",
+            "Metal runs at most 1024 invocations in one",
+        )),
         ShaderStage::Vertex | ShaderStage::Fragment | ShaderStage::Compute => None,
         ShaderStage::Task | ShaderStage::Mesh => Some(Need::Since("a task or mesh stage", (3, 0))),
         ShaderStage::RayGeneration

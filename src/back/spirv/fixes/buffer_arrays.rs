@@ -8,7 +8,7 @@ use rspirv::spirv::{Decoration, Op, StorageClass, Word};
 use crate::{
     Result,
     back::{
-        buffer_types::{self, Places, Twins},
+        buffer_types::{self, BufferTypes, PartMap},
         spirv::binary,
     },
     ir::types,
@@ -16,18 +16,19 @@ use crate::{
 };
 
 /// Gives each binding array of buffers a struct of its own.
-pub(in crate::back::spirv) fn separate_elements(module: &mut Module) {
+pub(in crate::back::spirv) fn separate_elements(module: &mut Module) -> Result<()> {
     let arrays = buffer_types::buffers(module).filter_map(|(buffer, ty)| {
         let TypeInner::BindingArray { base, size } = module.types[ty].inner else { return None };
         Some((buffer, base, size))
     });
-    let mut twins = Twins::default();
+    let mut new_types = BufferTypes::default();
     for (buffer, element, size) in arrays.collect::<Vec<_>>() {
-        let base = twins.add(module, element, module.types[element].inner.clone(), Places::Same);
+        let base =
+            new_types.add(module, element, module.types[element].inner.clone(), PartMap::Same);
         let array = Type { name: None, inner: TypeInner::BindingArray { base, size } };
-        twins.retype(buffer, types::insert_distinct(module, array, Span::UNDEFINED));
+        new_types.retype(buffer, types::insert_distinct(module, array, Span::UNDEFINED));
     }
-    twins.apply(module);
+    new_types.apply(module)
 }
 
 /// Makes a `Block` of the struct in each binding array of uniform buffers.

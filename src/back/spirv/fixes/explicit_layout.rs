@@ -8,8 +8,9 @@ use naga::{AddressSpace, Handle, Module, Type, TypeInner};
 use rspirv::spirv::{Decoration, Op, StorageClass, Word};
 
 use crate::{
+    Result,
     back::{
-        buffer_types::{self, Places, Twins},
+        buffer_types::{self, BufferTypes, PartMap},
         spirv::{binary, version::Version},
     },
     ir::types,
@@ -31,10 +32,10 @@ fn applies(module: &Module, version: Version) -> bool {
     version >= FORBIDDEN_IN_ALL_VARIABLES || workgroup_composites(module).next().is_some()
 }
 
-/// Gives the buffers twins of the types that must lose their layout.
-pub(in crate::back::spirv) fn separate_types(module: &mut Module, version: Version) {
+/// Gives the buffers copies of the types that must lose their layout.
+pub(in crate::back::spirv) fn separate_types(module: &mut Module, version: Version) -> Result<()> {
     if !applies(module, version) {
-        return;
+        return Ok(());
     }
     let buffers: Vec<_> = buffer_types::buffers(module).collect();
     let in_buffer = types::contained(module, buffers.iter().map(|&(_, ty)| ty));
@@ -42,7 +43,7 @@ pub(in crate::back::spirv) fn separate_types(module: &mut Module, version: Versi
 
     // What each type becomes in a buffer. Its parts come before it.
     let mut laid_out: Vec<_> = module.types.iter().map(|(handle, _)| handle).collect();
-    let mut twins = Twins::default();
+    let mut new_types = BufferTypes::default();
     for index in (0..laid_out.len()).filter(|&index| in_buffer[index]) {
         let original = laid_out[index];
         let mut inner = module.types[original].inner.clone();
@@ -57,13 +58,13 @@ pub(in crate::back::spirv) fn separate_types(module: &mut Module, version: Versi
         }
         let loses_layout = in_workgroup[index] || version >= FORBIDDEN_IN_ALL_VARIABLES;
         if loses_layout || inner != module.types[original].inner {
-            laid_out[index] = twins.add(module, original, inner, Places::Same);
+            laid_out[index] = new_types.add(module, original, inner, PartMap::Same);
         }
     }
     for (buffer, ty) in buffers.into_iter().filter(|&(_, ty)| laid_out[ty.index()] != ty) {
-        twins.retype(buffer, laid_out[ty.index()]);
+        new_types.retype(buffer, laid_out[ty.index()]);
     }
-    twins.apply(module);
+    new_types.apply(module)
 }
 
 /// Removes the layout of every type that is in no buffer.

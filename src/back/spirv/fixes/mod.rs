@@ -17,7 +17,7 @@ mod sample_mask;
 use naga::{Module, valid::ModuleInfo};
 
 use super::{unsupported, version};
-use crate::{Result, back::fixes::for_spirv_writer, reflection::StageReflection};
+use crate::{Result, back::fixes::for_spirv_writer, limits, reflection::StageReflection};
 
 /// The fixes that are made in the IR. `chosen` is the version that the caller asked for, if any.
 pub(super) fn before_validation(module: &mut Module, chosen: Option<(u8, u8)>) -> Result<()> {
@@ -25,9 +25,8 @@ pub(super) fn before_validation(module: &mut Module, chosen: Option<(u8, u8)>) -
     unsupported::check(module)?;
     let version = version::choose(module, chosen)?;
     barriers::order_some_memory(module);
-    buffer_arrays::separate_elements(module);
-    explicit_layout::separate_types(module, version);
-    Ok(())
+    buffer_arrays::separate_elements(module)?;
+    explicit_layout::separate_types(module, version)
 }
 
 /// The fixes that are made in what the writer has written.
@@ -38,6 +37,7 @@ pub(super) fn in_binary(
     stage: &StageReflection,
     version: (u8, u8),
 ) -> Result<()> {
+    limits::output::check(size_of_val(&words[..]))?;
     sample_mask::make_array(words, stage)?;
     image_queries::mend(words, module)?;
     explicit_layout::strip(words, module, version);
