@@ -5,7 +5,8 @@ mod evaluate;
 mod values;
 
 use naga::{
-    Expression, FastHashMap, Function, Module, Span, Statement, proc::ExpressionKindTracker,
+    Expression, FastHashMap, Function, Module, Span, Statement,
+    proc::{ExpressionKindTracker, TypeResolution},
 };
 
 use crate::ir::{self, Builder, Rules, Value, walk};
@@ -107,9 +108,14 @@ impl Rules for Selects {
         if !choice.is_constant && !is_vector {
             return chosen;
         }
-        // It does not look into a `select`, and to WGSL a `let` is no constant.
-        let condition = b.append(Expression::Literal(naga::Literal::Bool(true)));
-        let kept = Expression::Select { condition, accept: chosen, reject: chosen };
-        b.named("selected", b.append(kept))
+        // A constant divisor or index can be an error where the same value in a variable is none.
+        let ty = match b.type_of(chosen) {
+            Some(TypeResolution::Handle(ty)) => ty,
+            Some(TypeResolution::Value(inner)) => b.ty(inner),
+            None => return b.append(expression),
+        };
+        let variable = b.local("selected", ty);
+        b.store(variable, chosen);
+        b.load(variable)
     }
 }

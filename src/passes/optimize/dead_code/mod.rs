@@ -4,6 +4,7 @@ mod analysis;
 mod graph;
 mod members;
 mod sweep;
+mod zeros;
 
 use naga::{Function, Handle, Module, Statement};
 

@@ -4,15 +4,16 @@
 //! argument and mention of a global. Nothing is reordered, so each `Emit` stays one range.
 
 use naga::{
-    Arena, Block, Expression, Function, Handle, Module, Range, Span, Statement, Type, UniqueArena,
+    Arena, Block, Expression, Function, Handle, Module, Range, Statement, Type, UniqueArena,
 };
 
 use super::{
     analysis::FunctionNodes,
     graph::{Live, Node},
+    zeros::Zeros,
 };
 use crate::ir::{
-    self, Value, types,
+    self, Value,
     walk::{self, Reference},
 };
 
@@ -24,11 +25,12 @@ pub(super) fn sweep(module: &mut Module, nodes: &[Option<FunctionNodes>], live: 
     let entry_points = module.entry_points.iter_mut().map(|entry| &mut entry.function);
     for (index, function) in ordinary.chain(entry_points).enumerate() {
         let Some(own) = live_nodes(index) else { continue };
-        let moved = remove_expressions(function, &module.types, own, live);
+        let (moved, start) = remove_expressions(function, &module.types, own, live).unzip();
         let returns_value = own.result.is_some_and(|result| live.has(result.node));
         let mut statements = own.statements.iter();
         Statements { nodes, live, moved: moved.as_deref(), returns_value, own: &mut statements }
             .sweep(&mut function.body);
+        function.body.splice(..0, start.unwrap_or_default());
         // An entry point's signature is the stage's interface, which is the caller's to change.
         if index < count {
             remove_parameters(function, own, live);
@@ -69,13 +71,14 @@ fn follow<T>(moved: &Moved<T>, handle: &mut Handle<T>) {
     *handle = moved[handle.index()].unwrap_or(*handle);
 }
 
-/// Removes dead expressions and local variables. Returns `None` if no handle has changed.
+/// Removes dead expressions and local variables, if there are any. Returns where the other
+/// expressions went, and the code that the function must now start with.
 fn remove_expressions(
     function: &mut Function,
     all_types: &UniqueArena<Type>,
     nodes: &FunctionNodes,
     live: &Live,
-) -> Option<Vec<Option<Value>>> {
+) -> Option<(Vec<Option<Value>>, Block)> {
     let is_live = |index| live.has(nodes.first_expression.plus(index));
     let is_live_local = |index| live.has(nodes.first_local.plus(index));
     if (0..function.expressions.len()).all(is_live)
@@ -84,27 +87,18 @@ fn remove_expressions(
         return None;
     }
 
-    // A live struct gets zeros for its dead members. They come first, outside every `Emit`.
-    let mut start = Arena::new();
-    let mut zeros = Vec::new();
-    for (value, expression) in function.expressions.iter() {
-        let Expression::Compose { ty, components } = expression else { continue };
-        for (member, component) in types::members(&all_types[*ty].inner).iter().zip(components) {
-            if is_live(value.index()) && !is_live(component.index()) {
-                let zero = Expression::ZeroValue(member.ty);
-                zeros.push((*component, start.fetch_or_append(zero, Span::UNDEFINED)));
-            }
-        }
-    }
-    let moved = retain(&mut function.expressions, start, is_live);
+    let Zeros { expressions, variables, loads, replacements } =
+        Zeros::for_dead_members(function, all_types, is_live);
+    let moved = retain(&mut function.expressions, expressions, is_live);
     let mut operands = moved.clone();
-    zeros.into_iter().for_each(|(dead, zero)| operands[dead.index()] = Some(zero));
+    replacements.into_iter().for_each(|(dead, zero)| operands[dead.index()] = Some(zero));
+    let locals = retain(&mut function.local_variables, variables, is_live_local);
 
-    let locals = retain(&mut function.local_variables, Arena::new(), is_live_local);
     for (_, local) in function.local_variables.iter_mut() {
         local.init.iter_mut().for_each(|initializer| follow(&moved, initializer));
     }
-    for (_, expression) in function.expressions.iter_mut() {
+    for &value in moved.iter().flatten() {
+        let expression = function.expressions.get_mut(value);
         walk::expression(expression, |reference| match reference {
             Reference::Operand(operand) => follow(&operands, operand),
             Reference::Local(local) => follow(&locals, local),
@@ -114,7 +108,7 @@ fn remove_expressions(
     let names = std::mem::take(&mut function.named_expressions).into_iter();
     function.named_expressions =
         names.filter_map(|(value, name)| Some((moved[value.index()]?, name))).collect();
-    Some(moved)
+    Some((moved, loads))
 }
 
 /// Keeps those of `items` whose parameter of `function` is live.
