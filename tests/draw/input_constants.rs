@@ -22,6 +22,30 @@ fn operations_on_specialization_constants_follow_the_override() {
 }
 
 #[test]
+fn constants_of_any_width_follow_the_override() {
+    let module = compute_shader(
+        "\n#extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(constant_id = 0) const int64_t LONG = 7l << 32;
+        layout(constant_id = 1) const int16_t SHORT = 2s;
+        layout(constant_id = 2) const float FAR = 1.0 / 0.0;
+        void main() { put(int(LONG >> 32)); put(int(SHORT)); put(FAR); }",
+    );
+    let gpu = Gpu::get();
+    let run = |values| -> Vec<i32> {
+        results(&gpu, compiled(&module, values), &[]).into_iter().map(u32::cast_signed).collect()
+    };
+    assert_eq!(run(&[]), [7, 2, 0x7f80_0000]);
+    assert_eq!(run(&[("LONG", -3e10), ("1", -9.0), ("FAR", 2.0)]), [-7, -9, 0x4000_0000]);
+
+    let shader = naga_pipeline::Shader::from_spirv(&module).unwrap();
+    for (name, value) in [("LONG", 1e17), ("SHORT", 40_000.0)] {
+        let pipeline = naga_pipeline::ComputePipeline::new(shader.entry("main").unwrap());
+        let error = pipeline.constant(name, value).to_msl(&Default::default()).unwrap_err();
+        assert!(error.message().contains("out of range"), "{error}");
+    }
+}
+
+#[test]
 fn a_branch_that_a_constant_turns_off_may_divide_by_it() {
     let module = compute_shader(
         "layout(constant_id = 0) const int TAPS = 0;

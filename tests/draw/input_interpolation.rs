@@ -201,3 +201,19 @@ fn the_driver_agrees_on_samples_and_offsets() {
         void main() { c = vec4(v, interpolateAtSample(v, 0), interpolateAtSample(v, 3), interpolateAtOffset(v, vec2(0.25, -0.375))); }";
     Pair::glsl(&vertex, fragment).assert_draws_as_original(4);
 }
+
+#[test]
+fn derivatives_of_16_bit_floats() {
+    let pair = Pair::glsl(
+        "void main() { gl_Position = corner(); }",
+        "#extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(location = 0) out vec4 c;
+        void main() {
+            f16vec2 at = f16vec2(gl_FragCoord.xy * vec2(2, 4));
+            c = vec4(dFdx(at.x), dFdyFine(at).y, fwidth(at.x - at.y), fwidthCoarse(at).x);
+        }",
+    );
+    let colors = Gpu::get().draw(&pair.compiled(1)).colors;
+    assert!(colors.contains(&[2.0, 4.0, 6.0, 2.0]));
+    assert!(colors.iter().all(|color| [[0.0; 4], [2.0, 4.0, 6.0, 2.0]].contains(color)));
+}

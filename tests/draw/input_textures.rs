@@ -1,6 +1,6 @@
 //! Textures and samplers of SPIR-V input.
 //!
-//! wgpu cannot bind a combined image sampler, so the driver is given a twin with separate ones.
+//! wgpu cannot bind a combined image sampler, so the driver is given an equivalent shader with separate ones.
 
 use naga_pipeline::{SpirvTarget, reflection::InputAttachment};
 use wgpu::{
@@ -89,7 +89,7 @@ fn draw_split(gpu: &Gpu, pair: &Pair, bindings: &[Binding]) -> crate::gpu::Image
 
 #[test]
 fn combined_samplers_are_split_also_as_arguments() {
-    let twin = "
+    let separate = "
         layout(binding = 1) uniform texture2D albedo; layout(binding = 3) uniform sampler plain;
         layout(binding = 2) uniform texture2D shade; layout(binding = 4) uniform samplerShadow compare;
         layout(location = 0) in vec3 st; layout(location = 0) out vec4 c;
@@ -102,17 +102,51 @@ fn combined_samplers_are_split_also_as_arguments() {
         comparing(&gpu, 4),
     ];
     let ours = draw_split(&gpu, &Pair::glsl(VERTEX, case!("combined_sampler.frag")), &bindings);
-    assert_alike(&ours, &gpu.draw(&Draw { bindings, ..Pair::glsl(VERTEX, twin).original(1) }));
+    assert_alike(&ours, &gpu.draw(&Draw { bindings, ..Pair::glsl(VERTEX, separate).original(1) }));
+}
+
+/// Each level of the texture has a value of its own.
+#[test]
+fn a_bias_picks_the_level_of_a_depth_texture() {
+    let gpu = Gpu::get();
+    let descriptor = wgpu::TextureDescriptor {
+        mip_level_count: 3,
+        ..descriptor(TextureFormat::Depth16Unorm, 1)
+    };
+    let texels = [vec![10_000_u16; 16], vec![30_000; 4], vec![50_000]].concat();
+    let (order, bytes) = (Default::default(), bytemuck::cast_slice(&texels));
+    let texture = gpu.device.create_texture_with_data(gpu.queue, &descriptor, order, bytes);
+    let pair = Pair::glsl(
+        VERTEX,
+        "layout(binding = 1) uniform texture2D shade;
+        layout(binding = 2) uniform sampler plain; layout(binding = 3) uniform samplerShadow compare;
+        layout(location = 0) out vec4 c;
+        void main() {
+            vec2 st = gl_FragCoord.xy / 8;
+            c.x = texture(sampler2D(shade, plain), st, 2).x;
+            c.y = textureProj(sampler2D(shade, plain), vec3(st, 4), 5).x;
+            c.z = texture(sampler2DShadow(shade, compare), vec3(st, 0));
+            c.w = 1;
+        }",
+    );
+    let bindings = vec![Binding::texture(0, 1, &texture), nearest(&gpu, 2), comparing(&gpu, 3)];
+    let draw = |draw| gpu.draw(&Draw { bindings: bindings.clone(), ..draw });
+    let ours = draw(pair.compiled(1));
+    assert_alike(&ours, &draw(pair.original(1)));
+    assert!(ours.colors.iter().any(|color| 0.4 < color[0] && color[0] < color[1]));
 }
 
 #[test]
 fn a_shared_binding_is_split() {
     let (gpu, shared) = (Gpu::get(), case!("shared_binding.frag"));
-    let twin = shared.replace("binding=1) uniform sampler", "binding=3) uniform sampler");
+    let separate = shared.replace("binding=1) uniform sampler", "binding=3) uniform sampler");
     let vertex = VERTEX.replace("vec3", "vec2").replace("xyw", "xy");
     let bindings = vec![Binding::texture(0, 1, &colors(&gpu)), nearest(&gpu, 3)];
     let ours = draw_split(&gpu, &Pair::glsl(&vertex, shared), &bindings);
-    assert_alike(&ours, &gpu.draw(&Draw { bindings, ..Pair::glsl(&vertex, &twin).original(1) }));
+    assert_alike(
+        &ours,
+        &gpu.draw(&Draw { bindings, ..Pair::glsl(&vertex, &separate).original(1) }),
+    );
 }
 
 #[test]

@@ -150,3 +150,13 @@ fn the_count_of_an_unsized_array_holds_for_both_halves() {
         [(1, Texture, Some(64)), (501, Sampler, Some(64))]
     );
 }
+
+#[test]
+fn a_1d_texture_takes_a_bias() {
+    assert_compiles(&shader(
+        "frag",
+        "layout(binding = 0) uniform sampler1D ramp; layout(binding = 1) uniform sampler1DArray ramps;
+        layout(location = 0) in vec2 t; layout(location = 0) out vec4 c;
+        void main() { c = texture(ramp, t.x, 0.5) + textureProj(ramp, t, 1) + texture(ramps, t, 2); }",
+    ));
+}

@@ -71,7 +71,7 @@ fn corrupt_words_give_an_error_or_a_valid_module() {
         corrupt[at] = value;
         match Shader::from_spirv(bytemuck::cast_slice(&corrupt)) {
             Ok(shader) => drop(naga_pipeline::ir::validate(shader.module()).unwrap()),
-            Err(error) => prop_assert!(!error.message().contains("naga's reader failed"), "{error}"),
+            Err(error) => prop_assert!(!error.message().contains("could not be read"), "{error}"),
         }
     });
 }

@@ -87,6 +87,12 @@ fn features_of_a_fragment_stage() {
         ("EXT_shader_explicit_arithmetic_types", "", "int8_t(p.x) * int8_t(p.y)", "8-bit integer"),
         ("KHR_shader_subgroup_clustered", "", "subgroupClusteredAdd(p, 2)", "clustered subgroup"),
         (
+            "KHR_shader_subgroup_arithmetic",
+            "",
+            "subgroupInclusiveMin(p)",
+            "scan with `OpGroupNonUniformFMin`",
+        ),
+        (
             "EXT_ray_query",
             "bool f() { rayQueryEXT q; return rayQueryProceedEXT(q); }",
             "f()",

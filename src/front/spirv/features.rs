@@ -4,7 +4,7 @@ use rspirv::spirv::{Decoration, Dim, ExecutionModel, ImageFormat, Op, StorageCla
 
 use super::{
     binary::{Binary, Id, Instruction, Target, Type},
-    refusal::{malformed, too_large, unsupported, unsupported_instruction},
+    refusal::{malformed, too_large, unsupported},
 };
 use crate::Result;
 
@@ -72,17 +72,11 @@ pub(super) fn check_used(binary: &mut Binary) -> Result<()> {
 fn check_global(binary: &Binary, global: &Instruction) -> Result<()> {
     use Op::*;
     match global.parts() {
-        (TypeInt, [8, _]) => Err(unsupported("an 8-bit integer")),
-        (TypeFloat, [_, _]) => Err(unsupported("a float that is not of IEEE 754")),
         (TypeStruct, []) => {
             Err(unsupported(format!("the empty struct {}", binary.describe(global.id))))
         }
         (TypePointer, &[class, _]) => check_class(StorageClass::from_u32(class)),
         (Variable, _) => check_variable(binary, global.id),
-        (TypeVoid | TypeBool | TypeInt | TypeFloat | TypeVector | TypeMatrix, _)
-        | (TypeArray | TypeRuntimeArray | TypeStruct, _)
-        | (TypeImage | TypeSampler | TypeSampledImage, _) => Ok(()),
-        (op, _) if op.is_type() => Err(unsupported_instruction(op)),
         _ => Ok(()),
     }
 }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use rspirv::spirv::Op;
 
 use super::{
-    binary::{Binary, Edit, Function, Type},
-    refusal::{malformed, too_large, unsupported},
+    binary::{Binary, Edit, Function},
+    refusal::{malformed, too_large},
 };
 use crate::Result;
 
@@ -36,25 +36,9 @@ pub(super) fn check(binary: &mut Binary) -> Result<()> {
                 }
             }
             (Op::CompositeConstruct, []) => return Err(malformed("a composite has no parts")),
-            (op, [_, _, _, _])
-                if (Op::GroupNonUniformIAdd..=Op::GroupNonUniformLogicalXor).contains(&op) =>
-            {
-                return Err(unsupported("a clustered subgroup operation"));
-            }
             (op, operands) if takes_numbers(op) => {
                 code.numeric(instruction.ty)?;
                 operands.iter().try_for_each(|&operand| code.numeric_of(operand).map(drop))?;
-            }
-            (op, &[pointer, ..]) if instruction.is_atomic() => {
-                let place = code.place(pointer)?;
-                let mut ty = code.pointee(place.root)?;
-                for index in place.indices {
-                    if !matches!(code.ty(ty)?, Type::Struct(_) | Type::Array { .. }) {
-                        return Err(unsupported(format!("`Op{op:?}` on a component of a vector")));
-                    }
-                    let index = code.constant_value(index);
-                    ty = code.part_type(ty, index)?;
-                }
             }
             _ => {}
         }

@@ -21,7 +21,7 @@ pub(super) fn too_large(what: &str, limit: usize) -> Error {
 
 /// The module is fine, but uses a feature that would be lost.
 pub(super) fn unsupported(feature: impl Display) -> Error {
-    Error::new(ErrorKind::Unsupported, format!("{feature} cannot be read into naga's IR"))
+    Error::new(ErrorKind::Unsupported, format!("{feature} is not supported in SPIR-V input"))
 }
 
 /// Names the feature that `op` belongs to.

@@ -1,61 +1,113 @@
-//! Whole loads and stores of a workgroup variable that also has atomic operations.
+//! Workgroup variables that have atomic operations.
 //!
-//! naga's reader makes the integers in it atomic, and then its validator refuses to load or store
-//! an array or struct of those. So that is done part by part. [`super::buffers`] does the same.
+//! naga's reader makes the scalars in such a variable atomic, and then its validator rejects a load
+//! or store of an array or struct of those. So these are split into one per scalar. A vector cannot
+//! hold atomics at all, so it becomes an array. [`super::buffers`] does the same for buffers.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use rspirv::spirv::{Op, StorageClass};
 
-use super::binary::{Binary, Code, Edit, Id, Place, Type};
+use super::binary::{Atomics, Binary, Code, Edit, Id, Instruction, NO_ID, Place, Target, Type};
 use crate::Result;
 
 pub(super) fn mend(binary: &mut Binary) -> Result<()> {
-    let mut variables = HashSet::new();
-    for atomic in binary.instructions().filter(|instruction| instruction.is_atomic()) {
-        let root = binary.place(atomic.operand(0)?)?.root;
-        if binary.pointer(root)?.0 == StorageClass::Workgroup {
-            variables.insert(root);
-        }
-    }
+    let mut variables = binary.atomic_variables()?;
+    variables.retain(|&root, _| matches!(binary.pointer(root), Ok((StorageClass::Workgroup, _))));
     if variables.is_empty() {
         return Ok(());
     }
+    let mut converted = HashMap::new();
+    for (&variable, _) in variables.iter().filter(|(_, atomics)| **atomics == Atomics::InVectors) {
+        let ty = without_vectors(binary, binary.pointee(variable)?, &mut converted)?;
+        binary.retype_variable(variable, StorageClass::Workgroup, ty);
+    }
+
     binary.rewrite(|code, instruction| {
-        let (Op::Load | Op::Store, &[pointer, ref value @ ..]) = instruction.parts() else {
+        let op = instruction.op;
+        if !(matches!(op, Op::Load | Op::Store | Op::AccessChain) || instruction.is_atomic()) {
             return Ok(Edit::Keep);
-        };
-        let Place { root, indices } = code.place(pointer)?;
-        match *value {
-            _ if !variables.contains(&root) => Ok(Edit::Keep),
-            [value] => store(code, root, &indices, value).map(|()| Edit::Remove),
-            _ => load(code, root, &indices, instruction.ty).map(Edit::Becomes),
+        }
+        let Place { root, indices } = code.place(instruction.operand(0)?)?;
+        match instruction.parts() {
+            _ if !variables.contains_key(&root) => Ok(Edit::Keep),
+            // It follows the old type, and each of its users gets a new one.
+            (Op::AccessChain, _) => Ok(Edit::Remove),
+            (Op::Load, _) => {
+                let pointer = code.access(root, &indices)?;
+                load(code, pointer, instruction.ty).map(Edit::Becomes)
+            }
+            (Op::Store, _) => {
+                let pointer = code.access(root, &indices)?;
+                store(code, pointer, instruction.operand(1)?).map(|()| Edit::Remove)
+            }
+            (_, operands) => {
+                let pointer = code.access(root, &indices)?;
+                let operands = [pointer].into_iter().chain(operands.iter().copied().skip(1));
+                code.push(Instruction { operands: operands.collect(), ..instruction.clone() });
+                Ok(Edit::Remove)
+            }
         }
     })
 }
 
-fn is_aggregate(code: &Code, ty: Id) -> Result<bool> {
-    Ok(matches!(code.ty(ty)?, Type::Array { .. } | Type::Struct(_)))
+/// `ty` with an array in place of each vector and matrix, so that the same indices apply.
+fn without_vectors(binary: &mut Binary, ty: Id, converted: &mut HashMap<Id, Id>) -> Result<Id> {
+    if let Some(&known) = converted.get(&ty) {
+        return Ok(known);
+    }
+    let new = match binary.ty(ty)? {
+        Type::Numeric(vector) if vector.count > 1 => {
+            let scalar = binary.numeric_type(vector.with_count(1));
+            binary.array_type(scalar, Some(vector.count))
+        }
+        Type::Matrix { column: element, columns: length }
+        | Type::Array { element, length: Some(length) } => {
+            let element = without_vectors(binary, element, converted)?;
+            binary.array_type(element, Some(length))
+        }
+        Type::Struct(members) => {
+            let members = members.iter().map(|&ty| without_vectors(binary, ty, converted));
+            let members = members.collect::<Result<Vec<_>>>()?;
+            let new = binary.declare(Op::TypeStruct, NO_ID, &members);
+            binary.copy_name(ty, new);
+            for index in 0..members.len() as u32 {
+                binary.copy_name(Target::Member(ty, index), Target::Member(new, index));
+            }
+            new
+        }
+        _ => ty,
+    };
+    Ok(*converted.entry(ty).or_insert(new))
 }
 
-fn load(code: &mut Code, root: Id, indices: &[Id], ty: Id) -> Result<Id> {
-    if !is_aggregate(code, ty)? {
-        return code.load(root, indices);
+fn points_to_aggregate(code: &Code, pointer: Id) -> Result<bool> {
+    Ok(matches!(code.ty(code.pointee(pointer)?)?, Type::Array { .. } | Type::Struct(_)))
+}
+
+fn part(code: &mut Code, pointer: Id, index: u32) -> Result<Id> {
+    let Place { root, mut indices } = code.place(pointer)?;
+    indices.push(code.uint(index));
+    code.access(root, &indices)
+}
+
+/// `ty` is the type that the shader's code expects.
+fn load(code: &mut Code, pointer: Id, ty: Id) -> Result<Id> {
+    if !points_to_aggregate(code, pointer)? {
+        return code.load(pointer, &[]);
     }
     code.construct(ty, |code, index, part_type| {
-        let indices = [indices, &[code.uint(index)]].concat();
-        load(code, root, &indices, part_type)
+        let pointer = part(code, pointer, index)?;
+        load(code, pointer, part_type)
     })
 }
 
-fn store(code: &mut Code, root: Id, indices: &[Id], value: Id) -> Result<()> {
-    let ty = code.type_of(value)?;
-    if !is_aggregate(code, ty)? {
-        return code.store(root, indices, value);
+fn store(code: &mut Code, pointer: Id, value: Id) -> Result<()> {
+    if !points_to_aggregate(code, pointer)? {
+        return code.store(pointer, &[], value);
     }
-    (0..code.part_count(ty)?).try_for_each(|index| {
-        let (part, indices) =
-            (code.extract(value, index)?, [indices, &[code.uint(index)]].concat());
-        store(code, root, &indices, part)
+    (0..code.part_count(code.type_of(value)?)?).try_for_each(|index| {
+        let (pointer, value) = (part(code, pointer, index)?, code.extract(value, index)?);
+        store(code, pointer, value)
     })
 }

@@ -22,15 +22,19 @@ pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<Vec<Predeclar
             Some((Glsl::Frexp, &[value, pointer])) => (Glsl::FrexpStruct, value, Some(pointer)),
             _ => return Ok(Edit::Keep),
         };
-        let numeric = code.numeric_of(value)?;
-        needed.push(predeclared(op, numeric));
+        // Every `f16` and its parts are exact as `f32`, which all targets can decompose.
+        let bits = code.numeric_of(value)?.bits;
+        let value = code.resize(value, bits.max(32))?;
+        needed.push(predeclared(op, code.numeric_of(value)?));
 
         let [fraction, rest] = decompose(code, op, value)?;
+        let fraction = code.resize(fraction, bits)?;
         let rest_type = match pointer {
             Some(pointer) => code.pointee(pointer)?,
             None => code.part_type(instruction.ty, Some(1))?,
         };
         let rest_type = code.numeric(rest_type)?;
+        let rest = code.resize(rest, rest_type.bits)?;
         let rest = code.bitcast(rest, rest_type)?;
         Ok(Edit::Becomes(match pointer {
             Some(pointer) => code.store(pointer, &[], rest).map(|()| fraction)?,
@@ -43,7 +47,8 @@ pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<Vec<Predeclar
 /// Takes the result apart at once, so that its type does not matter.
 fn decompose(code: &mut Code, op: Glsl, value: Id) -> Result<[Id; 2]> {
     let fraction = code.numeric_of(value)?;
-    let exponent = Numeric { kind: Kind::Signed, bits: 32, ..fraction };
+    // naga makes the exponent as wide as the fraction.
+    let exponent = fraction.with_kind(Kind::Signed);
     let rest = if op == Glsl::ModfStruct { fraction } else { exponent };
     let members = [fraction, rest].map(|member| code.numeric_type(member));
     let ty = code.intern(Op::TypeStruct, NO_ID, &members);

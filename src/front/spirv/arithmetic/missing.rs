@@ -1,13 +1,10 @@
 //! Operations that naga's reader, validator or writers lack, spelt out with ones that they have.
 
-use rspirv::spirv::{GlslStd450Op as Glsl, GroupOperation, Op};
+use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
 use crate::{
     Result,
-    front::spirv::{
-        binary::{Code, Edit, Id, Instruction, Kind, Numeric},
-        refusal::unsupported_instruction,
-    },
+    front::spirv::binary::{Code, Edit, Id, Instruction, Kind, Numeric},
 };
 
 pub(super) fn mend(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
@@ -18,11 +15,15 @@ pub(super) fn mend(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
             let factor = code.extract(row, index)?;
             Ok(code.op(Op::VectorTimesScalar, ty, &[column, factor]))
         })?,
-        ((Op::GroupNonUniformElect, &[scope]), _) => {
-            let (scan, one, zero) =
-                (GroupOperation::ExclusiveScan as u32, code.uint(1), code.uint(0));
-            let earlier = code.compute(Op::GroupNonUniformIAdd, Numeric::UINT, &[scope, scan, one]);
-            code.op(Op::IEqual, ty, &[earlier, zero])
+        // naga only takes derivatives of `f32`.
+        ((op, &[value]), _) if (Op::DPdx..=Op::FwidthCoarse).contains(&op) => {
+            let (numeric, wide) = (code.numeric(ty)?, code.resize(value, 32)?);
+            let slope = code.compute(op, Numeric { bits: 32, ..numeric }, &[wide]);
+            code.resize(slope, numeric.bits)?
+        }
+        (_, Some((Glsl::Ldexp, &[value, exponent]))) => {
+            let exponent = exponent_in_32_bits(code, exponent)?;
+            code.glsl_of_type(Glsl::Ldexp, ty, &[value, exponent])
         }
         (_, Some((Glsl::PackDouble2x32 | Glsl::UnpackDouble2x32, &[value]))) => {
             code.op(Op::Bitcast, ty, &[value])
@@ -67,47 +68,55 @@ fn quantize(code: &mut Code, value: Id) -> Result<Id> {
     Ok(code.vector(Numeric::FLOAT, &components))
 }
 
-/// The type of the operands of `op`, which is only spelt out for 32 bits.
-fn word_operands(code: &Code, op: Op, operand: Id) -> Result<Numeric> {
-    let numeric = Some(code.numeric_of(operand)?).filter(|numeric| numeric.bits == 32);
-    numeric.ok_or_else(|| unsupported_instruction(op))
+/// An exponent of any width, as the `i32` that naga wants.
+fn exponent_in_32_bits(code: &mut Code, exponent: Id) -> Result<Id> {
+    let ty = code.numeric_of(exponent)?.with_kind(Kind::Signed);
+    let mut exponent = code.bitcast(exponent, ty)?;
+    if ty.bits > 32 {
+        let lowest = code.integer(ty, i32::MIN.cast_unsigned())?;
+        let highest = code.integer(ty, i32::MAX.cast_unsigned())?;
+        exponent = code.glsl(Glsl::SClamp, ty, &[exponent, lowest, highest]);
+    }
+    code.resize(exponent, 32)
 }
 
 fn with_carry(code: &mut Code, op: Op, pair: Id, a: Id, b: Id) -> Result<Id> {
-    let word = word_operands(code, op, a)?;
+    let word = code.numeric_of(a)?;
     let is_sum = op == Op::IAddCarry;
     let result = code.compute(if is_sum { Op::IAdd } else { Op::ISub }, word, &[a, b]);
     let compared = if is_sum { [result, a] } else { [a, b] };
     let wrapped = code.compute(Op::ULessThan, Numeric::BOOL.with_count(word.count), &compared);
-    let (one, zero) = (code.splat(word, 1), code.splat(word, 0));
+    let (one, zero) = (code.integer(word, 1)?, code.integer(word, 0)?);
     let carry = code.compute(Op::Select, word, &[wrapped, one, zero]);
     Ok(code.op(Op::CompositeConstruct, pair, &[result, carry]))
 }
 
-/// Long multiplication, with 16-bit digits.
+/// Long multiplication, with digits of half the operands' width.
 fn wide_product(code: &mut Code, op: Op, pair: Id, a: Id, b: Id) -> Result<Id> {
-    let declared = word_operands(code, op, a)?;
+    let declared = code.numeric_of(a)?;
     let word = declared.with_kind(Kind::Unsigned);
     let (a, b) = (code.bitcast(a, word)?, code.bitcast(b, word)?);
-    let [sixteen, sign_position, mask] = [16, 31, 0xffff].map(|bits| code.splat(word, bits));
+    let shift = Numeric::UINT.with_count(word.count);
+    let [half, sign_position] = [word.bits / 2, word.bits - 1].map(|bits| code.splat(shift, bits));
+    let mask = code.integer(word, u32::MAX >> (32 - word.bits / 2))?;
     let mut apply = |op, left, right| code.compute(op, word, &[left, right]);
 
     let [a_low, b_low] = [a, b].map(|value| apply(Op::BitwiseAnd, value, mask));
-    let [a_high, b_high] = [a, b].map(|value| apply(Op::ShiftRightLogical, value, sixteen));
+    let [a_high, b_high] = [a, b].map(|value| apply(Op::ShiftRightLogical, value, half));
     let lowest = apply(Op::IMul, a_low, b_low);
-    let mut middle = apply(Op::ShiftRightLogical, lowest, sixteen);
+    let mut middle = apply(Op::ShiftRightLogical, lowest, half);
     let mut high = apply(Op::IMul, a_high, b_high);
     for (left, right) in [(a_low, b_high), (a_high, b_low)] {
         let product = apply(Op::IMul, left, right);
         let low_digit = apply(Op::BitwiseAnd, product, mask);
-        let high_digit = apply(Op::ShiftRightLogical, product, sixteen);
+        let high_digit = apply(Op::ShiftRightLogical, product, half);
         middle = apply(Op::IAdd, middle, low_digit);
         high = apply(Op::IAdd, high, high_digit);
     }
-    let carry = apply(Op::ShiftRightLogical, middle, sixteen);
+    let carry = apply(Op::ShiftRightLogical, middle, half);
     high = apply(Op::IAdd, high, carry);
     if op == Op::SMulExtended {
-        // Taken as unsigned, a negative factor is 2³² too large.
+        // Taken as unsigned, a negative factor is too large by 2 to the power of its width.
         for (factor, other) in [(a, b), (b, a)] {
             let is_negative = apply(Op::ShiftRightLogical, factor, sign_position);
             let excess = apply(Op::IMul, is_negative, other);

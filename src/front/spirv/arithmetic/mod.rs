@@ -5,6 +5,7 @@ pub(super) mod decomposed_floats;
 mod missing;
 mod nan;
 mod signedness;
+mod subgroups;
 mod undefined;
 
 use super::binary::Binary;
@@ -12,6 +13,7 @@ use crate::Result;
 
 pub(super) fn mend(binary: &mut Binary) -> Result<()> {
     // Each may write what a later one mends.
+    binary.rewrite(subgroups::mend)?;
     binary.rewrite(missing::mend)?;
     binary.rewrite(signedness::mend)?;
     binary.rewrite(undefined::mend)?;

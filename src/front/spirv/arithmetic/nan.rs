@@ -68,7 +68,7 @@ fn is_nan(code: &mut Code, value: Id) -> Result<Id> {
 fn compare_with_infinity(code: &mut Code, op: Op, value: Id) -> Result<Id> {
     let count = code.numeric_of(value)?.count;
     let words = Numeric::UINT.with_count(count);
-    let value = code.resize_float(value, 32)?;
+    let value = code.resize(value, 32)?;
     let bits = code.bitcast(value, words)?;
     let (mask, infinity) = (code.splat(words, u32::MAX >> 1), code.splat(words, INFINITY_BITS));
     let magnitude = code.compute(Op::BitwiseAnd, words, &[bits, mask]);

@@ -3,13 +3,13 @@
 //! They are not a valid module: there are no entry points, stage inputs and outputs are private
 //! variables, and only the decorations that the reader gets right are there.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use indexmap::IndexSet;
 use rspirv::{
     binary::Assemble,
     dr::{ModuleHeader, Operand},
-    spirv::{Decoration, Op, StorageClass, Word},
+    spirv::{Decoration, GlslStd450Op, Op, StorageClass, Word},
 };
 
 use super::{Binary, Function, Id, Instruction, Merge, NO_ID, Target};
@@ -23,10 +23,20 @@ const MOST_INSTRUCTION_WORDS: usize = 0xffff;
 #[derive(Default)]
 pub(in crate::front::spirv) struct Assembled {
     pub words: Vec<Word>,
-    /// The result of the instruction at each byte offset, as the reader counts them.
-    results: HashMap<usize, Id>,
+    /// The instruction at each byte offset, as the reader counts them.
+    origins: BTreeMap<usize, Origin>,
     /// The reader forgets to count the parameters of function types.
     uncounted_words: usize,
+}
+
+/// An instruction that the reader is given.
+#[derive(Clone, Copy)]
+pub(in crate::front::spirv) struct Origin {
+    pub id: Id,
+    pub op: Op,
+    pub glsl: Option<GlslStd450Op>,
+    /// Its index in [`Assembled::words`].
+    start: usize,
 }
 
 impl Binary {
@@ -95,9 +105,14 @@ impl Binary {
 }
 
 impl Assembled {
-    /// The id of the instruction that the reader made a function, variable or expression from.
-    pub fn id_at(&self, span: naga::Span) -> Option<Id> {
-        self.results.get(&span.to_range()?.start).copied()
+    /// The instruction that the reader made a function, variable, statement or expression from.
+    pub fn at_span(&self, span: naga::Span) -> Option<Origin> {
+        self.origins.get(&span.to_range()?.start).copied()
+    }
+
+    /// The last instruction that starts within the first `count` words.
+    pub fn last_within(&self, count: usize) -> Option<Origin> {
+        self.origins.values().rfind(|origin| origin.start < count).copied()
     }
 
     fn function(&mut self, id: Id, ty: Id, function: &Function) -> Result<()> {
@@ -123,7 +138,9 @@ impl Assembled {
 
     fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
         let offset = (self.words.len() - self.uncounted_words) * size_of::<Word>();
-        self.results.insert(offset, instruction.id);
+        let (id, op, start) = (instruction.id, instruction.op, self.words.len());
+        let glsl = instruction.glsl().map(|(op, _)| op);
+        self.origins.insert(offset, Origin { id, op, glsl, start });
         if let (Op::TypeFunction, [_result, parameters @ ..]) = instruction.parts() {
             self.uncounted_words += parameters.len();
         }

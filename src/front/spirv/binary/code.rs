@@ -7,7 +7,7 @@ use std::{
 
 use rspirv::spirv::{GlslStd450Op, Op, StorageClass, Word};
 
-use super::{Binary, Id, Instruction, Numeric};
+use super::{Binary, Id, Instruction, Kind, Numeric};
 use crate::Result;
 
 /// A run of instructions under construction. It is the [`Binary`] too, for types and constants.
@@ -213,11 +213,27 @@ impl<'a> Code<'a> {
         Ok(if same { value } else { self.compute(Op::Bitcast, target, &[value]) })
     }
 
-    /// The float `value` at another width.
-    pub fn resize_float(&mut self, value: Id, bits: u32) -> Result<Id> {
+    /// Converts the number `value` to another width.
+    pub fn resize(&mut self, value: Id, bits: u32) -> Result<Id> {
         let from = self.numeric_of(value)?;
-        let target = Numeric { bits, ..from };
-        Ok(if from == target { value } else { self.compute(Op::FConvert, target, &[value]) })
+        let op = match from.kind {
+            _ if from.bits == bits => return Ok(value),
+            Kind::Float => Op::FConvert,
+            Kind::Signed => Op::SConvert,
+            Kind::Unsigned | Kind::Bool => Op::UConvert,
+        };
+        Ok(self.compute(op, Numeric { bits, ..from }, &[value]))
+    }
+
+    /// An integer of any width, with `value` in every component.
+    pub fn integer(&mut self, ty: Numeric, value: u32) -> Result<Id> {
+        let constant = self.splat(Numeric { bits: 32, ..ty }, value);
+        self.resize(constant, ty.bits)
+    }
+
+    /// Converts the float `value` to another width.
+    pub fn resize_float(&mut self, value: Id, bits: u32) -> Result<Id> {
+        self.resize(value, bits)
     }
 }
 

@@ -4,7 +4,9 @@
 //! returns a `Result`.
 
 mod assemble;
+mod atomics;
 mod code;
+mod expand;
 mod flow;
 mod function;
 mod instruction;
@@ -14,10 +16,11 @@ mod types;
 use std::collections::{BTreeMap, HashMap};
 
 use indexmap::{IndexMap, IndexSet};
-use rspirv::spirv::{Decoration, ExecutionMode, ExecutionModel, Op, StorageClass, Word};
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass, Word};
 
 pub(super) use self::{
-    assemble::Assembled,
+    assemble::{Assembled, Origin},
+    atomics::Atomics,
     code::{Code, Edit},
     flow::{Scope, structure},
     function::{Block, Function, Merge},
@@ -146,6 +149,14 @@ impl Binary {
         let id = self.declare(Op::Variable, pointer, &[class as Word]);
         self.names.insert(id.into(), name);
         id
+    }
+
+    /// Adds an input variable for a builtin. Only takes effect before the inputs are collected.
+    pub fn declare_builtin(&mut self, name: &str, builtin: BuiltIn, ty: Numeric) -> Id {
+        let ty = self.numeric_type(ty);
+        let variable = self.declare_variable(name.to_owned(), StorageClass::Input, ty);
+        self.decorate(variable, Decoration::BuiltIn, builtin as Word);
+        variable
     }
 
     /// Makes a global variable, which loses its initializer, hold a `ty` in `class`.

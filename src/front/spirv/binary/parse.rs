@@ -3,15 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use rspirv::{
-    binary::{Assemble, Consumer, ParseAction},
+    binary::{Assemble, Consumer, ParseAction, ParseState},
     dr::{self, Operand},
     grammar::reflect,
     spirv::{Decoration, MAGIC_NUMBER, MemoryAccess, Op, Word},
 };
 
-use super::{Binary, Block, Entry, Function, Id, Instruction, Merge, NO_ID, Target};
+use super::{Binary, Block, Code, Entry, Function, Id, Instruction, Merge, NO_ID, Target, expand};
 use crate::{
-    Result,
+    Error, Result,
     front::spirv::refusal::{malformed, too_large, unsupported, unsupported_instruction},
     limits::{MAX_SOURCE_BYTES, MAX_TYPE_DEPTH},
 };
@@ -25,12 +25,35 @@ impl Binary {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let mut instructions = Instructions::default();
         rspirv::binary::parse_words(digestible(&words(bytes)?)?, &mut instructions)
-            .map_err(|cause| malformed(cause.to_string()))?;
+            .map_err(explain)?;
 
+        // Some instructions are expanded at once, with ids above all of the module's own.
         let mut parser = Parser::default();
+        for parsed in &instructions.0 {
+            let referred = parsed.operands.iter().filter_map(Operand::id_ref_any);
+            for id in referred.chain(parsed.result_type).chain(parsed.result_id) {
+                if !(1..=LARGEST_ID).contains(&id) {
+                    return Err(malformed(format!("the id %{id} is out of range")));
+                }
+                parser.binary.last_id = parser.binary.last_id.max(id);
+            }
+        }
+        parser.binary.glsl = parser.binary.fresh_id();
         instructions.0.into_iter().try_for_each(|instruction| parser.add(instruction))?;
         parser.finish()
     }
+}
+
+/// An opcode or enumerant that rspirv does not know may be from a newer extension.
+fn explain(cause: ParseState) -> Error {
+    let unknown = match &cause {
+        ParseState::OpcodeUnknown(.., opcode) => format!("the instruction with opcode {opcode}"),
+        ParseState::OperandError(error) if error.to_string().starts_with("unknown") => {
+            format!("an operand ({error})")
+        }
+        _ => return malformed(cause),
+    };
+    unsupported(unknown).note("it is from a newer SPIR-V extension, or the file is corrupt")
 }
 
 fn words(bytes: &[u8]) -> Result<Vec<Word>> {
@@ -89,7 +112,7 @@ fn is_constant_operation(op: Op) -> bool {
 /// what it declares.
 fn has_no_meaning(op: Op) -> bool {
     use Op::*;
-    matches!(op, Nop | Capability | Extension | MemoryModel | ModuleProcessed)
+    matches!(op, Nop | Capability | Extension | MemoryModel | ModuleProcessed | AssumeTrueKHR)
         || matches!(op, Source | SourceContinued | SourceExtension | String | Line | NoLine)
         || matches!(op, DecorateString | MemberDecorateString | ExtInstWithForwardRefsKHR)
 }
@@ -172,14 +195,19 @@ impl Parser {
                     binary.decorate(target, decoration, operands.first().copied().unwrap_or(0));
                 }
             }
-            (Op::DecorationGroup, _) => {
-                return Err(unsupported("a decoration group")
-                    .note("`spirv-opt --flatten-decorations` removes them"));
-            }
+            (Op::DecorationGroup, _) => {}
+            (Op::GroupDecorate, _) => self.apply_group(&instruction, 1)?,
+            (Op::GroupMemberDecorate, _) => self.apply_group(&instruction, 2)?,
             (Op::TypeForwardPointer, _) => return Err(unsupported("a buffer device address")),
             (Op::ExtInst, &[Operand::IdRef(set), ..]) => self.add_extended(set, instruction)?,
-            (Op::Switch, operands) if operands.iter().any(is_wide_literal) => {
-                return Err(unsupported("a `switch` on a 64-bit integer"));
+            (Op::Switch, _) => {
+                let switch = self.expand(|code| expand::switch_on_32_bits(code, instruction))?;
+                self.add_to_function(switch)?;
+            }
+            (Op::ExpectKHR, _) => {
+                let Instruction { ty, id, .. } = instruction;
+                let value = instruction.operand(0)?;
+                self.add_to_function(Instruction::new(Op::CopyObject, ty, id, &[value]))?;
             }
             (Op::Undef, _) => {
                 self.add_global(Instruction { op: Op::ConstantNull, ..instruction })?
@@ -193,13 +221,6 @@ impl Parser {
     }
 
     fn plain(&mut self, parsed: &dr::Instruction) -> Result<Instruction> {
-        let referred = parsed.operands.iter().filter_map(Operand::id_ref_any);
-        for id in referred.chain(parsed.result_type).chain(parsed.result_id) {
-            if !(1..=LARGEST_ID).contains(&id) {
-                return Err(malformed(format!("the id %{id} is out of range")));
-            }
-            self.binary.last_id = self.binary.last_id.max(id);
-        }
         if let Some(id) = parsed.result_id.filter(|&id| !self.defined.insert(id)) {
             return Err(malformed(format!("%{id} is defined twice")));
         }
@@ -220,12 +241,44 @@ impl Parser {
         Ok(Instruction { op: parsed.class.opcode, ty, id, operands })
     }
 
-    fn add_extended(&mut self, set: Id, instruction: Instruction) -> Result<()> {
+    /// Copies a group's decorations to its targets, each of which takes `words_per_target`.
+    fn apply_group(&mut self, instruction: &Instruction, words_per_target: usize) -> Result<()> {
+        let group = Target::Id(instruction.operand(0)?);
+        let decorations = self.binary.decorations.get(&group).cloned().unwrap_or_default();
+        for words in instruction.operands[1..].chunks_exact(words_per_target) {
+            let target = match *words {
+                [ty, member] => Target::Member(ty, member),
+                _ => Target::Id(words[0]),
+            };
+            self.binary.words_written += 3 * decorations.len();
+            self.binary.check_size()?;
+            self.binary.decorations.entry(target).or_default().extend(&decorations);
+        }
+        Ok(())
+    }
+
+    /// Appends the code that `write` writes to the current block.
+    fn expand<T>(&mut self, write: impl FnOnce(&mut Code) -> Result<T>) -> Result<T> {
+        let (Some((_, function)), Some(block)) = (&mut self.function, &mut self.block) else {
+            return Err(malformed("an instruction stands outside any block"));
+        };
+        let mut code = Code::new(&mut self.binary, &mut function.variables);
+        let result = write(&mut code)?;
+        block.body.extend(code.finish());
+        Ok(result)
+    }
+
+    fn add_extended(&mut self, set: Id, mut instruction: Instruction) -> Result<()> {
         match self.instruction_sets.get(&set).map(String::as_str) {
-            Some("GLSL.std.450") if [NO_ID, set].contains(&self.binary.glsl) => {
-                self.binary.glsl = set;
+            Some("GLSL.std.450") => {
+                instruction.operands[0] = self.binary.glsl;
                 self.add_to_function(instruction)
             }
+            Some("SPV_AMD_shader_trinary_minmax") => self.expand(|code| {
+                let value = expand::trinary_min_max(code, &instruction)?;
+                code.alias(&instruction, value);
+                Ok(())
+            }),
             Some("DebugInfo" | "OpenCL.DebugInfo.100") => Ok(()),
             Some(name) if name.starts_with("NonSemantic.") => Ok(()),
             Some(name) => Err(unsupported(format!("the instruction set `{name}`"))),
@@ -298,12 +351,9 @@ impl Parser {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<Binary> {
+    fn finish(self) -> Result<Binary> {
         if self.function.is_some() {
             return Err(malformed("it is cut short"));
-        }
-        if self.binary.glsl == NO_ID {
-            self.binary.glsl = self.binary.fresh_id();
         }
         self.binary.check_size()?;
         Ok(self.binary)
@@ -315,10 +365,6 @@ fn is_structural(op: Op) -> bool {
     matches!(op, Op::Function | Op::FunctionParameter | Op::FunctionEnd | Op::Label)
         || op.is_type()
         || op.is_constant()
-}
-
-fn is_wide_literal(operand: &Operand) -> bool {
-    matches!(operand, Operand::LiteralBit64(_))
 }
 
 /// What a name or decoration applies to, and the operands after that.

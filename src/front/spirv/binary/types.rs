@@ -5,7 +5,7 @@ use rspirv::spirv::{Dim, Op, StorageClass, Word};
 use super::{Binary, Id, NO_ID};
 use crate::{
     Result,
-    front::spirv::refusal::{malformed, too_large},
+    front::spirv::refusal::{malformed, too_large, unsupported, unsupported_instruction},
 };
 
 /// The longest array that a mend takes apart element by element.
@@ -92,6 +92,8 @@ impl Binary {
                 let kind = if signed == 0 { Kind::Unsigned } else { Kind::Signed };
                 Type::Numeric(Numeric { kind, bits, count: 1 })
             }
+            (Op::TypeInt, [8, _]) => return Err(unsupported("an 8-bit integer")),
+            (Op::TypeFloat, [_, _]) => return Err(unsupported("a float that is not of IEEE 754")),
             (Op::TypeFloat, &[bits @ (16 | 32 | 64)]) => {
                 Type::Numeric(Numeric { kind: Kind::Float, bits, count: 1 })
             }
@@ -124,6 +126,12 @@ impl Binary {
             }
             (Op::TypeSampler, _) => Type::Sampler,
             (Op::TypeSampledImage, &[image]) => Type::SampledImage(image),
+            (Op::TypeVector, [_, 5..=Word::MAX]) => {
+                return Err(unsupported("a vector of more than four components"));
+            }
+            (op, _) if op.is_type() && op > Op::TypeFunction => {
+                return Err(unsupported_instruction(op));
+            }
             _ => return Err(invalid()),
         })
     }

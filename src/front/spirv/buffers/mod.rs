@@ -18,7 +18,7 @@ use rspirv::spirv::StorageClass;
 use self::planner::Planner;
 use super::{
     Handles,
-    binary::{Binary, Id, Instruction, Type},
+    binary::{Binary, Id, Type},
     refusal::malformed,
 };
 use crate::{Result, ir::types};
@@ -27,9 +27,7 @@ use crate::{Result, ir::types};
 pub(super) struct BindingArrays(Vec<(Id, Option<u32>)>);
 
 pub(super) fn mend(binary: &mut Binary) -> Result<BindingArrays> {
-    let atomics = binary.instructions().filter(|instruction| instruction.is_atomic());
-    let root = |atomic: &Instruction| Ok(binary.place(atomic.operand(0)?)?.root);
-    let with_atomics = atomics.map(root).collect::<Result<std::collections::HashSet<Id>>>()?;
+    let atomics = binary.atomic_variables()?;
 
     let mut buffers = Vec::new();
     for class in [StorageClass::Uniform, StorageClass::StorageBuffer, StorageClass::PushConstant] {
@@ -44,8 +42,7 @@ pub(super) fn mend(binary: &mut Binary) -> Result<BindingArrays> {
     for (variable, class, ty) in buffers {
         let block = binary.innermost(ty)?;
         let class = qualifiers::mend(binary, variable, class, block)?;
-        let mut layout =
-            planner.of_block(binary, block, class, with_atomics.contains(&variable))?;
+        let mut layout = planner.of_block(binary, block, class, atomics.get(&variable).copied())?;
         if let Type::Array { length, .. } = binary.ty(ty)? {
             arrays.push((variable, length));
             layout = planner::of_binding_array(binary, ty, layout)?;

@@ -13,6 +13,7 @@ use crate::{
 };
 
 pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<()> {
+    super::workgroup_initializers::mend(binary)?;
     for constant in binary.globals_of(Op::Constant) {
         respell(binary, &constant)?;
     }
@@ -54,14 +55,13 @@ fn respell(binary: &mut Binary, constant: &Instruction) -> Result<()> {
     let (op, source) = match (kind, bits, constant.operands.as_slice()) {
         (Kind::Signed, 16, &[value]) => (Op::SConvert, binary.splat(Numeric::INT, value)),
         (Kind::Unsigned, 16, &[value]) => (Op::UConvert, binary.uint(value)),
-        (Kind::Float, 32, &[value]) if !f32::from_bits(value).is_finite() => {
-            (Op::Bitcast, binary.uint(value))
-        }
-        (Kind::Float, 16, &[value]) if value & 0x7c00 == 0x7c00 => {
+        (Kind::Float, _, words) if is_finite(bits, words) => return Ok(()),
+        (Kind::Float, 32, &[value]) => (Op::Bitcast, binary.uint(value)),
+        (Kind::Float, 16, &[value]) => {
             let wide = (value & 0x8000) << 16 | 0x7f80_0000 | (value & 0x3ff) << 13;
             (Op::FConvert, float_from_bits(binary, wide))
         }
-        (Kind::Float, 64, &[low, high]) if high & 0x7ff0_0000 == 0x7ff0_0000 => {
+        (Kind::Float, 64, &[low, high]) => {
             let is_nan = low != 0 || high & 0xf_ffff != 0;
             let narrow = high & 0x8000_0000 | 0x7f80_0000 | u32::from(is_nan) << 22;
             (Op::FConvert, float_from_bits(binary, narrow))
@@ -70,6 +70,16 @@ fn respell(binary: &mut Binary, constant: &Instruction) -> Result<()> {
     };
     binary.define(Instruction::new(op, constant.ty, constant.id, &[source]));
     Ok(())
+}
+
+/// Whether the float literal `words`, which is `bits` wide, is neither infinite nor NaN.
+pub(super) fn is_finite(bits: u32, words: &[u32]) -> bool {
+    let exponent = match bits {
+        16 => 0x7c00,
+        32 => 0x7f80_0000,
+        _ => 0x7ff0_0000,
+    };
+    words.last().is_none_or(|word| word & exponent != exponent)
 }
 
 fn float_from_bits(binary: &mut Binary, bits: u32) -> Id {

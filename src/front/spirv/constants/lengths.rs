@@ -13,12 +13,12 @@ use crate::{
     Error, ErrorKind, Result,
     front::spirv::{
         Specialization,
-        binary::{Binary, Id},
+        binary::{Binary, Id, Kind, Numeric},
         refusal::{malformed, unsupported},
     },
 };
 
-/// Evaluates constants of 32 bits.
+/// Evaluates constants, with the pipeline's values for the specialization constants.
 pub(in crate::front::spirv) struct Evaluator<'a> {
     values: &'a Specialization,
     known: HashMap<Id, Word>,
@@ -57,17 +57,42 @@ impl<'a> Evaluator<'a> {
         if !binary.globals.contains(&id) {
             return Err(malformed(format!("%{id} is not a constant")));
         }
-        let spec_id = binary.decoration(id, Decoration::SpecId);
-        self.consulted.extend(spec_id);
-        let value = match spec_id.and_then(|spec_id| self.values.get(&spec_id)) {
-            Some(&Literal::Bool(value)) => value.into(),
-            Some(&Literal::I32(value)) => value.cast_unsigned(),
-            Some(&Literal::U32(value)) => value,
-            Some(&Literal::F32(value)) => value.to_bits(),
-            _ => self.compute(binary, id)?,
-        };
+        let value = self.compute(binary, id)?;
         self.known.insert(id, value);
         Ok(value)
+    }
+
+    /// The literal of a scalar constant, which is the pipeline's value if it gives one.
+    pub fn specialized(&mut self, binary: &Binary, id: Id) -> Result<Vec<Word>> {
+        let spec_id = binary.decoration(id, Decoration::SpecId);
+        self.consulted.extend(spec_id);
+        let ty = binary.numeric_of(id)?;
+        let split = |bits: u64| [bits as Word, (bits >> 32) as Word];
+        let given = spec_id.and_then(|spec_id| Some((spec_id, *self.values.get(&spec_id)?)));
+        let words = match given {
+            Some((spec_id, Literal::F64(value))) if ty.is_integer() => {
+                split(checked_integer(spec_id, value, ty)?)
+            }
+            Some((spec_id, Literal::I32(value))) if ty.bits != 32 => {
+                split(checked_integer(spec_id, value.into(), ty)?)
+            }
+            Some((spec_id, Literal::U32(value))) if ty.bits != 32 => {
+                split(checked_integer(spec_id, value.into(), ty)?)
+            }
+            Some((_, Literal::Bool(value))) => [value.into(), 0],
+            Some((_, Literal::I32(value))) => [value.cast_unsigned(), 0],
+            Some((_, Literal::U32(value))) => [value, 0],
+            Some((_, Literal::F16(value))) => [value.to_bits().into(), 0],
+            Some((_, Literal::F32(value))) => [value.to_bits(), 0],
+            Some((_, Literal::F64(value))) => split(value.to_bits()),
+            _ => match binary.definition(id)?.parts() {
+                (Op::ConstantTrue | Op::SpecConstantTrue, _) => [1, 0],
+                (_, &[low, high]) => [low, high],
+                (_, &[word]) => [word, 0],
+                _ => [0, 0],
+            },
+        };
+        Ok(words.into_iter().take(ty.bits.div_ceil(Word::BITS) as usize).collect())
     }
 
     fn compute(&mut self, binary: &Binary, id: Id) -> Result<Word> {
@@ -76,32 +101,73 @@ impl<'a> Evaluator<'a> {
             let (name, op) = (binary.describe(id), definition.op);
             unsupported(format!("the size {name}, which `Op{op:?}` computes,"))
         };
-        if binary.numeric(definition.ty)?.bits != 32 {
-            return Err(too_hard());
-        }
-        match definition.parts() {
-            (Op::Constant | Op::SpecConstant, &[value]) => Ok(value),
-            (Op::ConstantTrue | Op::SpecConstantTrue, _) => Ok(1),
-            (Op::ConstantFalse | Op::SpecConstantFalse | Op::ConstantNull, _) => Ok(0),
+        let value = match definition.parts() {
+            (op, _) if op.is_constant() => match *self.specialized(binary, id)? {
+                [value] | [value, 0] => value,
+                _ => return Err(too_hard()),
+            },
             (Op::CompositeExtract, &[composite, index]) => {
-                match binary.definition(composite)?.parts() {
-                    (Op::ConstantComposite | Op::SpecConstantComposite, parts) => {
-                        self.evaluate(binary, *parts.get(index as usize).ok_or_else(too_hard)?)
-                    }
-                    _ => Err(too_hard()),
-                }
+                let part = part_of(binary, composite, index).ok_or_else(too_hard)?;
+                self.evaluate(binary, part)?
             }
             (op, _) => {
                 let operands = definition.ids().map(|operand| self.evaluate(binary, operand));
-                apply(op, &operands.collect::<Result<Vec<_>>>()?).ok_or_else(too_hard)
+                let operands = operands.collect::<Result<Vec<_>>>()?;
+                let is_exact = binary.numeric(definition.ty)?.bits == 32
+                    || matches!(op, Op::SConvert | Op::UConvert);
+                apply(op, &operands).filter(|_| is_exact).ok_or_else(too_hard)?
+            }
+        };
+        // Other widths are only followed while they mean the same as an `i32`.
+        let bits = binary.numeric(definition.ty)?.bits;
+        if bits != 32 && value >> (bits.min(32) - 1) != 0 {
+            return Err(too_hard());
+        }
+        Ok(value)
+    }
+}
+
+/// The bits of `value` as an integer of type `ty`.
+fn checked_integer(spec_id: u32, value: f64, ty: Numeric) -> Result<u64> {
+    // A pipeline's values are `f64`, so a larger one may have been rounded.
+    let exact = (1_i64 << f64::MANTISSA_DIGITS) - 1;
+    let range = match (ty.kind, ty.bits) {
+        (Kind::Signed, 16) => i16::MIN.into()..=i16::MAX.into(),
+        (_, 16) => 0..=u16::MAX.into(),
+        (Kind::Signed, _) => -exact..=exact,
+        _ => 0..=exact,
+    };
+    if !range.contains(&(value as i64)) {
+        let message = format!("{value} is out of range for the override with id {spec_id}");
+        return Err(Error::new(ErrorKind::Override, message).note(format!(
+            "it takes values from {} to {}",
+            range.start(),
+            range.end()
+        )));
+    }
+    Ok((value as i64).cast_unsigned())
+}
+
+/// The constant that is part number `index` of the constant `composite`.
+fn part_of(binary: &Binary, composite: Id, index: u32) -> Option<Id> {
+    match binary.definition(composite).ok()?.parts() {
+        (Op::ConstantComposite | Op::SpecConstantComposite, parts) => {
+            parts.get(index as usize).copied()
+        }
+        (Op::VectorShuffle, &[first, second, ref picks @ ..]) => {
+            let pick = *picks.get(index as usize)?;
+            match pick.checked_sub(binary.numeric_of(first).ok()?.count) {
+                Some(pick) => part_of(binary, second, pick),
+                None => part_of(binary, first, pick),
             }
         }
+        _ => None,
     }
 }
 
 fn apply(op: Op, operands: &[Word]) -> Option<Word> {
     match (op, operands) {
-        (Op::Bitcast, &[a]) => Some(a),
+        (Op::Bitcast | Op::SConvert | Op::UConvert, &[a]) => Some(a),
         (Op::SNegate, &[a]) => Some(a.wrapping_neg()),
         (Op::Not, &[a]) => Some(!a),
         (Op::LogicalNot, &[a]) => Some(a ^ 1),

@@ -4,3 +4,4 @@ pub(super) mod computed;
 pub(super) mod lengths;
 pub(super) mod overrides;
 pub(super) mod placeholders;
+pub(super) mod workgroup_initializers;

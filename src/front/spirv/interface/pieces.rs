@@ -82,6 +82,16 @@ pub(super) fn collect(binary: &Binary, entry: &Entry, stage: &mut Stage) -> Resu
         splitter.split(ty, binary.name(variable).unwrap_or_default(), &[], &[variable.into()])?;
         stage.per_sample |= splitter.per_sample;
     }
+    let is_subgroup_index = |piece: &&Piece| {
+        matches!(piece.slot, Slot::BuiltIn(BuiltIn::SubgroupId | BuiltIn::SubgroupInvocationId))
+    };
+    if let Some(piece) = stage.inputs.iter().find(is_subgroup_index)
+        && stage.workgroup_size[1..].iter().any(|&size| size > 1)
+    {
+        let name = &piece.name;
+        return Err(unsupported(format!("the builtin `{name}` in a 2D or 3D workgroup"))
+            .note("use a 1D workgroup, and compute coordinates from the local index"));
+    }
     Ok(())
 }
 

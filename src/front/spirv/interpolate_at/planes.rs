@@ -106,7 +106,7 @@ impl Variables {
                 value = scaled(code, value, weight.at_input)?;
             }
             let ty = code.type_of(value)?;
-            let mut slopes = [Op::DPdx, Op::DPdy].map(|axis| derivative(code, axis, ty, value));
+            let mut slopes = [Op::DPdx, Op::DPdy].map(|axis| Ok(code.op(axis, ty, &[value])));
             if *interpolation == Interpolation::Perspective {
                 value = scaled(code, value, weight.center_inverse)?;
                 slopes = slopes.map(|slope| scaled(code, slope?, weight.center_inverse));
@@ -179,18 +179,10 @@ fn builtin(code: &mut Code, stage: &mut Stage, builtin: BuiltIn, ty: Numeric) ->
     code.load(variable, &[])
 }
 
-/// naga only takes derivatives of `f32`.
-fn derivative(code: &mut Code, axis: Op, ty: Id, value: Id) -> Result<Id> {
-    let numeric = code.numeric(ty)?;
-    let wide = code.resize_float(value, 32)?;
-    let slope = code.compute(axis, Numeric { bits: 32, ..numeric }, &[wide]);
-    code.resize_float(slope, numeric.bits)
-}
-
 /// `value * factor`, for an `f32` factor.
 fn scaled(code: &mut Code, value: Id, factor: Id) -> Result<Id> {
     let numeric = code.numeric_of(value)?;
-    let factor = code.resize_float(factor, numeric.bits)?;
+    let factor = code.resize(factor, numeric.bits)?;
     let op = if numeric.count == 1 { Op::FMul } else { Op::VectorTimesScalar };
     Ok(code.compute(op, numeric, &[value, factor]))
 }

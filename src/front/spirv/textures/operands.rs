@@ -4,7 +4,7 @@
 //! constant, a least level of detail. It takes any level of a comparison for zero, and cuts the
 //! fraction off an array layer that should be rounded.
 
-use rspirv::spirv::{GlslStd450Op as Glsl, ImageOperands as Mask, Op};
+use rspirv::spirv::{Dim, GlslStd450Op as Glsl, ImageOperands as Mask, Op};
 
 use super::{image_in, is_comparing, is_sampling, source};
 use crate::{
@@ -38,13 +38,12 @@ pub(super) fn mend(binary: &mut Binary) -> Result<()> {
         if !(is_sampling(op) || matches!(op, Op::ImageFetch | Op::ImageRead | Op::ImageWrite)) {
             return Ok(Edit::Keep);
         }
-        let access = Access::parse(instruction)?;
+        let mut access = Access::parse(instruction)?;
         let texture = source(code, access.handle)?.root;
         let image = image_in(code, texture)?;
+        access.coordinate = code.resize(access.coordinate, 32)?;
         let coordinate = code.numeric_of(access.coordinate)?;
-        if coordinate.count < image.coordinates() + u32::from(image.arrayed)
-            || coordinate.bits != 32
-        {
+        if coordinate.count < image.coordinates() + u32::from(image.arrayed) {
             return Err(malformed(format!("a coordinate does not fit {}", code.describe(texture))));
         }
 
@@ -144,6 +143,11 @@ fn is_zero(binary: &Binary, value: Id) -> bool {
 }
 
 fn sample(code: &mut Code, ty: Id, mut access: Access, image: Image) -> Result<Id> {
+    if (image.dim == Dim::Dim1D || image.depth)
+        && let Some(bias) = access.take(Mask::BIAS)
+    {
+        bias_as_gradients(code, &mut access, image, bias)?;
+    }
     if image.arrayed {
         let mut coordinates = code.components(access.coordinate)?;
         if let Some(layer) = coordinates.get_mut(image.coordinates() as usize) {
@@ -165,6 +169,28 @@ fn sample(code: &mut Code, ty: Id, mut access: Access, image: Image) -> Result<I
         Some(offset) => sample_beside(code, ty, access, image, offset),
         None => Ok(code.op(access.op, ty, &access.operands())),
     }
+}
+
+/// naga has no bias for 1D and depth textures. Scaling the gradients by `2^bias` picks the same level.
+fn bias_as_gradients(code: &mut Code, access: &mut Access, image: Image, bias: Id) -> Result<()> {
+    let ty = Numeric::FLOAT.with_count(image.coordinates());
+    let mut components = code.components(access.coordinate)?;
+    let rest = components.split_off(ty.count as usize);
+    let mut position = code.vector(Numeric::FLOAT, &components);
+    if let (Op::ImageSampleProjImplicitLod, Some(&divisor)) = (access.op, rest.first()) {
+        let divisor = code.vector(Numeric::FLOAT, &vec![divisor; components.len()]);
+        position = code.compute(Op::FDiv, ty, &[position, divisor]);
+        access.coordinate = position;
+    }
+    access.op = Op::ImageSampleExplicitLod;
+    let scale = code.glsl(Glsl::Exp2, Numeric::FLOAT, &[bias]);
+    let scale = code.vector(Numeric::FLOAT, &vec![scale; components.len()]);
+    let gradients = [Op::DPdx, Op::DPdy].map(|axis| {
+        let slope = code.compute(axis, ty, &[position]);
+        code.compute(Op::FMul, ty, &[slope, scale])
+    });
+    access.options.insert(0, (Mask::GRAD, gradients.to_vec()));
+    Ok(())
 }
 
 fn sample_beside(

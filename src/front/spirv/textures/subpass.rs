@@ -43,9 +43,8 @@ pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<Vec<InputAtta
     let mut inputs = binary.variables(StorageClass::Input)?.into_iter();
     let has_views = inputs.any(|(id, _)| binary.decoration(id, Decoration::BuiltIn) == view_index);
 
-    let vec4 = binary.numeric_type(Numeric::FLOAT.with_count(4));
-    let position = binary.declare_variable("position".to_owned(), StorageClass::Input, vec4);
-    binary.decorate(position, Decoration::BuiltIn, BuiltIn::FragCoord as u32);
+    let vec4 = Numeric::FLOAT.with_count(4);
+    let position = binary.declare_builtin("position", BuiltIn::FragCoord, vec4);
     binary.rewrite(|code, instruction| {
         // Vulkan only allows (0, 0) for the coordinate.
         let (Op::ImageRead, &[handle, _, ref options @ ..]) = instruction.parts() else {

@@ -23,7 +23,7 @@ use super::layout::{Field, Form, Layout, MOST_FIELDS};
 use crate::{
     Result,
     front::spirv::{
-        binary::{Binary, Id, Kind, NO_ID, Target, Type},
+        binary::{Atomics, Binary, Id, Kind, NO_ID, Target, Type},
         refusal::{malformed, too_large},
     },
 };
@@ -45,7 +45,7 @@ struct Site {
     /// Whether a struct is to be [`Form::Spread`] in any case.
     spread: bool,
     /// Atomics change the type of their member, so such a buffer shares no type with values.
-    has_atomics: bool,
+    atomics: Option<Atomics>,
 }
 
 #[derive(Default)]
@@ -86,7 +86,7 @@ impl Planner {
         binary: &mut Binary,
         block: Id,
         class: StorageClass,
-        has_atomics: bool,
+        atomics: Option<Atomics>,
     ) -> Result<Rc<Layout>> {
         let site = Site {
             class,
@@ -95,7 +95,7 @@ impl Planner {
             matrix_stride: None,
             row_major: false,
             spread: false,
-            has_atomics,
+            atomics,
         };
         self.of(binary, block, site)
     }

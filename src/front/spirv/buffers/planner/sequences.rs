@@ -8,7 +8,7 @@ use super::{MOST_BYTES, Planner, Site, UNIFORM_ALIGNMENT, declare_struct};
 use crate::{
     Result,
     front::spirv::{
-        binary::{Binary, Id, NO_ID, Numeric, Type},
+        binary::{Atomics, Binary, Id, NO_ID, Numeric, Type},
         buffers::layout::{Field, Form, Layout, spread},
         refusal::{malformed, too_large},
     },
@@ -24,7 +24,7 @@ impl Planner {
     ) -> Result<Layout> {
         let width = numeric.bits / 8;
         let alignment = width * numeric.count.next_power_of_two();
-        let may_be_atomic = site.has_atomics && numeric.is_integer() && numeric.count > 1;
+        let may_be_atomic = site.atomics == Some(Atomics::InVectors) && numeric.count > 1;
         if alignment <= site.alignment && !may_be_atomic {
             return Ok(Layout::single(ty, ty, Form::Plain, width * numeric.count, alignment));
         }
@@ -89,7 +89,7 @@ impl Planner {
         };
         let (may_be_plain, is_array) = match binary.ty(ty)? {
             Type::Matrix { .. } => (size <= site.room, false),
-            Type::Array { .. } => (may_be_array && !site.has_atomics, true),
+            Type::Array { .. } => (may_be_array && site.atomics.is_none(), true),
             _ => (false, false),
         };
         if may_be_plain && is_dense && element.is_plain() {

@@ -50,7 +50,7 @@ impl Planner {
 
         let is_plain = parts.iter().all(|(.., part)| part.is_plain())
             && offsets == ascending
-            && !site.has_atomics;
+            && site.atomics.is_none();
         let spread = spread(ty, parts)?;
         let size = spread.stride();
         if site.spread || size > site.room || !site.allows_aggregate(size) {
