@@ -9,7 +9,7 @@ var<private> calls: i32;
 fn twice(x: i32) -> i32 { calls++; return 2 * x; }
 fn make(x: i32, y: i32) -> Pair { return Pair(twice(x), twice(y)); }
 fn fill(p: ptr<function, Pair>, x: i32) { p.a = x; p.b = 2 * x; kept = *p; }
-fn add(p: ptr<private, i32>) { *p += 5; }
+fn add(p: ptr<private, Pair>) { p.a += 5; }
 
 @compute @workgroup_size(1) fn main() {
     let made = make(given[2], given[3]);
@@ -20,7 +20,7 @@ fn add(p: ptr<private, i32>) { *p += 5; }
     fill(&filled, given[6]);
     out[2] = filled.b;
     fill(&filled, given[5]);
-    add(&kept.a);
+    add(&kept);
     out[3] = kept.a;
     let local = Pair(0, given[9]);
     out[4] = given[5] / local.a;
