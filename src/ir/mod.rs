@@ -12,6 +12,7 @@ mod extract;
 mod functions;
 mod operations;
 mod rewrite;
+mod specialize;
 pub mod types;
 mod typing;
 mod validate;
@@ -25,6 +26,7 @@ pub use functions::{
     root_global, stage_name,
 };
 pub use rewrite::{Rules, copy_body, rewrite, rewrite_where};
+pub(crate) use specialize::{Unpassable, specialize_calls};
 pub use typing::TypeCache;
 pub use validate::validate;
 pub(crate) use validate::{UnemittedFields, check_scopes};

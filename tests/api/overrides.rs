@@ -71,6 +71,11 @@ fn a_value_that_breaks_the_shader_is_refused_at_its_place() {
         ("", "x = n;", -1.0, "out of range for the override `n`"),
         ("", "x = n;", f64::NAN, "out of range"),
         ("", "x = 8 / n;", 0.0, "by zero"),
+        ("", "x = u32(n == 0 && 8 / n > 1);", 0.0, "by zero"),
+        ("override b = n == 0 && 8 / n > 1;", "x = u32(b);", 0.0, "by zero"),
+        ("", "var v = ldexp(1.5, i32(n)); x = u32(v);", 128.0, "overflowed"),
+        ("", "x = pack2x16float(vec2(f32(n)));", 70000.0, "overflowed"),
+        ("", "x = u32(smoothstep(2, f32(n), 1));", 2.0, "out of valid range"),
         ("", "var a: array<u32, 2>; x = a[n];", 2.0, "not valid with these values"),
         ("var<workgroup> a: array<u32, n>;", "x = a[0];", 0.0, "must be positive, but is 0"),
     ] {
@@ -94,4 +99,12 @@ fn a_constant_index_past_an_overridden_length_is_refused() {
     };
     assert!(with(6.0).is_ok());
     assert_eq!(with(5.0).unwrap_err().kind(), naga_pipeline::ErrorKind::Override);
+}
+
+#[test]
+fn the_default_of_a_given_override_is_not_evaluated() {
+    let mut module = kernel("override share = 8 / n;", "x = share;");
+    let values = [("n".to_owned(), 0.0), ("share".to_owned(), 5.0)].into();
+    run(&mut module, |module| resolve_overrides(module, &values)).unwrap();
+    assert!(wgsl(&module).contains("const share: u32 = 5u"));
 }

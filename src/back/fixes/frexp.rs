@@ -6,9 +6,10 @@ use crate::{back::builtin_results, ir::types};
 
 /// Has `frexp` give a struct with an `i32`, and converts that to the one that the code expects.
 pub(super) fn use_32_bit_exponents(module: &mut Module) {
-    builtin_results::replace(module, |module, kind, _| {
+    builtin_results::replace(module, |module, kind, old| {
         let PredeclaredType::FrexpResult { size, scalar } = *kind else { return None };
-        if scalar.width == Scalar::I32.width {
+        let exponent = types::members(&module.types[old].inner).last()?.ty;
+        if module.types[exponent].inner.scalar() == Some(Scalar::I32) {
             return None;
         }
         let members = [("fract", scalar), ("exp", Scalar::I32)].map(|(name, scalar)| {

@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, ops::Range};
 
-use naga::FastHashMap;
+use naga::{FastHashMap, Span};
 
 use super::tokens::{Token, Tokens};
 use crate::Result;
@@ -72,7 +72,7 @@ pub(super) fn evaluate<'a>(
         let (argument, id) = (&source[place.clone()], place.start);
         _ = write!(probes, "\n@compute @workgroup_size{argument} fn {prefix}{id}() {{}}");
     }
-    let module = super::parse(&probes)?;
+    let module = super::parse(&probes, |_| Span::UNDEFINED)?;
     let values: FastHashMap<usize, u32> = (module.entry_points.iter())
         .filter_map(|each| {
             Some((each.name.strip_prefix(&prefix)?.parse().ok()?, each.workgroup_size[0]))

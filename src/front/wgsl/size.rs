@@ -24,8 +24,10 @@ struct Level {
     inner: usize,
     /// `else`s in the current chain of them.
     elses: usize,
-    /// Template lists that may be open: a comma in one does not end the item.
+    /// Template lists that may be open. Only a later `>` tells one from a comparison.
     templates: usize,
+    /// The depth of the item in which they began. It goes on after them, past their commas.
+    around_templates: usize,
     /// The depth of the deepest item so far.
     deepest: usize,
 }
@@ -38,6 +40,24 @@ impl Level {
     fn end_item(&mut self) {
         *self = Self { deepest: self.depth(), ..Self::default() };
     }
+
+    fn pass_comma(&mut self) {
+        let Self { templates, around_templates, .. } = *self;
+        *self = Self { deepest: self.depth(), templates, around_templates, ..Self::default() };
+    }
+
+    fn open_template(&mut self) {
+        self.templates += 1;
+        self.around_templates = self.around_templates.max(self.operators + self.inner);
+    }
+
+    fn close_template(&mut self) {
+        self.operators = self.operators.max(self.around_templates.saturating_sub(self.inner) + 1);
+        self.templates -= 1;
+        if self.templates == 0 {
+            self.around_templates = 0;
+        }
+    }
 }
 
 /// The parser follows a chain of declarations with frames this many times smaller than its others.
@@ -46,8 +66,16 @@ const DECLARATIONS_PER_LEVEL: usize = 16;
 /// Likewise, a chain of arrays that each hold the one before.
 const ARRAYS_PER_LEVEL: usize = 64;
 
-/// Checks the limits on WGSL text, and gives a bound on how many levels deep the parser recurses.
-pub(super) fn measure(source: &str) -> Result<usize> {
+/// What measuring a source found.
+pub(super) struct Measured {
+    /// A bound on how many levels deep the parser recurses.
+    pub(super) levels: usize,
+    /// Whether a function declares a `const`.
+    pub(super) has_local_constants: bool,
+}
+
+/// Checks the limits on WGSL text.
+pub(super) fn measure(source: &str) -> Result<Measured> {
     if source.len() > MAX_SOURCE_BYTES {
         let message =
             format!("the source has {} bytes, and the limit is {MAX_SOURCE_BYTES}", source.len());
@@ -64,12 +92,15 @@ pub(super) fn measure(source: &str) -> Result<usize> {
             return Err(too_many(limit, what, Span::from(place)));
         }
     }
-    let Scan { outer, level, declarations, definitions, words, arrays, .. } = scan;
+    let Scan {
+        outer, level, declarations, definitions, words, arrays, has_local_constants, ..
+    } = scan;
     definitions.check(source, words)?;
 
     // Brackets that never close are parsed too.
     let unclosed: usize = outer.iter().map(|level| level.depth() + 1).sum();
-    Ok(unclosed + level.depth() + declarations / DECLARATIONS_PER_LEVEL + arrays / ARRAYS_PER_LEVEL)
+    let chains = declarations / DECLARATIONS_PER_LEVEL + arrays / ARRAYS_PER_LEVEL;
+    Ok(Measured { levels: unclosed + level.depth() + chains, has_local_constants })
 }
 
 #[derive(Default)]
@@ -79,6 +110,8 @@ struct Scan<'a> {
     declarations: usize,
     definitions: Definitions<'a>,
     words: usize,
+    follows_word: bool,
+    has_local_constants: bool,
     arrays: usize,
     /// The words and operators of the function at hand, if there is one.
     in_function: Option<usize>,
@@ -100,11 +133,14 @@ impl<'a> Scan<'a> {
         }
         self.definitions.note(word, rest);
         self.words += 1;
+        self.follows_word = true;
+        self.has_local_constants |= word == "const" && !self.outer.is_empty();
         self.arrays += usize::from(word == "array");
         over(word.len(), MAX_NAME_BYTES, "bytes in one name or string").or(self.lengthen())
     }
 
     fn mark(&mut self, mark: u8, rest: &Tokens<'a>) -> Passed {
+        let follows_word = std::mem::take(&mut self.follows_word);
         let Self { level, outer, .. } = self;
         let is_operator = b"+-*/%&|^!~.<>]".contains(&mark);
         level.operators += usize::from(is_operator && mark != b']');
@@ -115,10 +151,12 @@ impl<'a> Scan<'a> {
                 level.inner = level.inner.max(inner + 1);
                 level.operators += usize::from(mark == b']');
             }
-            b',' if level.templates > 0 => level.templates -= 1,
-            b',' | b';' => level.end_item(),
-            b'<' => level.templates += 1,
-            b'>' => level.templates = level.templates.saturating_sub(1),
+            b',' => level.pass_comma(),
+            b';' => level.end_item(),
+            b'<' if follows_word && !matches!(rest.peek(), Some(Token::Mark(b'<' | b'='))) => {
+                level.open_template();
+            }
+            b'>' if level.templates > 0 => level.close_template(),
             _ => {}
         }
         if mark == b'}' {

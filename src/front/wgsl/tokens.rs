@@ -1,4 +1,4 @@
-//! Just enough of a lexer to measure WGSL before naga parses it.
+//! Just enough of a lexer to measure and edit WGSL before naga parses it.
 
 use std::ops::Range;
 
@@ -59,6 +59,71 @@ impl<'a> Iterator for Tokens<'a> {
                 return Some((start..self.at, token));
             }
         }
+    }
+}
+
+/// All the tokens of a source, for looking both ways from one.
+pub(super) struct TokenList<'a> {
+    tokens: Vec<(Range<usize>, Token<'a>)>,
+    partners: Vec<Option<usize>>,
+}
+
+impl<'a> TokenList<'a> {
+    pub(super) fn new(source: &'a str) -> Self {
+        let tokens: Vec<_> = Tokens::new(source).collect();
+        let (mut partners, mut open) = (vec![None; tokens.len()], Vec::new());
+        for (index, (_, token)) in tokens.iter().enumerate() {
+            if let Token::Mark(b'(' | b'[') = token {
+                open.push(index);
+            } else if let Token::Mark(b')' | b']') = token
+                && let Some(opening) = open.pop()
+            {
+                (partners[opening], partners[index]) = (Some(index), Some(opening));
+            }
+        }
+        Self { tokens, partners }
+    }
+
+    pub(super) fn get(&self, index: usize) -> Option<Token<'a>> {
+        Some(self.tokens.get(index)?.1)
+    }
+
+    pub(super) fn before(&self, index: usize) -> Option<Token<'a>> {
+        self.get(index.checked_sub(1)?)
+    }
+
+    pub(super) fn word(&self, index: usize) -> Option<&'a str> {
+        match self.get(index)? {
+            Token::Word(word) => Some(word),
+            Token::Mark(_) => None,
+        }
+    }
+
+    /// Whether the token is one of `marks`.
+    pub(super) fn is_mark(&self, index: usize, marks: &[u8]) -> bool {
+        matches!(self.get(index), Some(Token::Mark(mark)) if marks.contains(&mark))
+    }
+
+    pub(super) fn starts_statement(&self, index: usize) -> bool {
+        matches!(self.before(index), Some(Token::Mark(b';' | b'{' | b'}')))
+    }
+
+    pub(super) fn place(&self, index: usize) -> Range<usize> {
+        self.tokens[index].0.clone()
+    }
+
+    pub(super) fn indices(&self) -> Range<usize> {
+        0..self.tokens.len()
+    }
+
+    /// Where `word` stands.
+    pub(super) fn find(&self, word: &str) -> impl Iterator<Item = usize> {
+        self.indices().filter(move |&index| self.word(index) == Some(word))
+    }
+
+    /// The other one of a pair of round or square brackets.
+    pub(super) fn partner(&self, index: usize) -> Option<usize> {
+        *self.partners.get(index)?
     }
 }
 

@@ -1,6 +1,10 @@
 //! Giving overrides their values.
 
+mod builtins;
 mod folding;
+pub(crate) mod let_values;
+pub(crate) mod scalars;
+mod short_circuit;
 
 use std::num::NonZeroU32;
 
@@ -26,6 +30,9 @@ pub type Values = IndexMap<String, f64>;
 /// const n = 16; var<workgroup> a: array<f32, 16>;      // after, with n = 16
 /// ```
 ///
+/// Override expressions are evaluated as WGSL says: `&&` and `||` short-circuit, and what is
+/// computed from a `let` is left to run time.
+///
 /// Values for overrides that the module does not have are ignored: they may be another stage's.
 pub fn resolve_overrides(module: &mut Module, values: &Values) -> Result<()> {
     if module.overrides.is_empty() {
@@ -48,7 +55,8 @@ pub fn resolve_overrides(module: &mut Module, values: &Values) -> Result<()> {
         None => Err(missing(&resolved, handle)),
     };
     let given: Vec<_> = resolved.overrides.iter().map(given).collect::<Result<_>>()?;
-    substitute(&mut Folder::new(&mut resolved, &given)?)?;
+    substitute(&mut Folder::new(&mut resolved, &given))?;
+    let_values::keep_at_run_time(&mut resolved);
 
     // A value can make an index or a divisor invalid, or an array too large.
     let resolved = ir::extract(&resolved, &resolved.entry_points[0]);
@@ -82,7 +90,7 @@ fn substitute(folder: &mut Folder<'_>) -> Result<()> {
         .iter()
         .filter_map(|(handle, global)| Some((handle, global.init?)));
     for (handle, init) in initialized.collect::<Vec<_>>() {
-        folder.module.global_variables[handle].init = Some(folder.at_module_scope(init));
+        folder.module.global_variables[handle].init = Some(folder.at_module_scope(init)?);
     }
 
     let pending = folder.module.types.iter().filter_map(|(handle, ty)| match ty.inner {
@@ -123,7 +131,7 @@ fn substitute(folder: &mut Folder<'_>) -> Result<()> {
             let span = folder.module.global_expressions.get_span(value);
             *number = positive(
                 folder.module,
-                folder.at_module_scope(value),
+                folder.at_module_scope(value)?,
                 span,
                 "the size of a workgroup or a mesh",
             )?
