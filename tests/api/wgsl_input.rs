@@ -154,25 +154,25 @@ fn texel_offsets_are_from_minus_eight_to_seven() {
     };
     compiles(&sample("vec2(-8, 7)"));
     for offset in ["vec2(40, -40)", "vec2(-9)", "far"] {
-        refused_at(
-            &sample(offset),
-            "from -8 to 7",
-            "textureSample(t, s, vec2f(), OFFSET)".replace("OFFSET", offset).as_str(),
-        );
+        refused_at(&sample(offset), "from -8 to 7", "textureSample");
     }
 }
 
 #[test]
 fn valid_wgsl_that_cannot_be_read_is_called_valid() {
     for (declarations, body, place) in [
-        ("const c = mix(1.0, 2.0, 0.5);", "", "mix(1.0, 2.0, 0.5)"),
-        ("", "const c = bitcast<f32>(1u);", "bitcast<f32>(1u)"),
+        ("const c = mix(1.0, 2.0, 0.5);", "", "mix"),
+        ("", "const c = bitcast<f32>(1u);", "bitcast"),
+        ("", "let m = mix(1.0, 2.0, 0.5);", "mix"),
+        ("", "x = i32(f32(x) * smoothstep(1.0, 2.0, 0.5));", "smoothstep"),
         ("", "var v: vec3f; v.xy = vec2f();", "v.xy"),
         ("requires linear_indexing;", "", "linear_indexing"),
     ] {
         let error = refused_at(&kernel(declarations, body), "is valid WGSL, but", place);
         assert_eq!((error.kind(), error.notes().len()), (ErrorKind::Unsupported, 1));
     }
+    let skipped = kernel("const d = 0;", "x = i32(d != 0 && 8 / d > 1);");
+    says(Shader::from_wgsl(&skipped), "the WGSL is valid, but");
     says(Shader::from_wgsl(&kernel("", "var v: vec3f; v.xx = vec2f();")), "invalid left-hand side");
 }
 
@@ -183,8 +183,8 @@ fn commas_in_template_lists_do_not_hide_a_long_chain() {
         let sum = format!("{}{term} + ", "x + ".repeat(500)).repeat(20);
         says(Shader::from_wgsl(&kernel("", &format!("x = {sum} x;"))), "operators in one chain");
     }
-    let comparisons = "x < 1, x <= 1, ".repeat(1500);
-    assert!(Shader::from_wgsl(&kernel("", &format!("_ = array({comparisons});"))).is_ok());
+    let comparisons = "x + 1 < 1, x << 1 <= 1, ".repeat(1000);
+    Shader::from_wgsl(&kernel("", &format!("_ = array({comparisons});"))).unwrap();
 }
 
 #[test]

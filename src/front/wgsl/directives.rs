@@ -10,10 +10,11 @@ use super::{
 use crate::Result;
 
 /// Each with the directive that names it.
-const ACCEPTED: [(&str, &str); 4] = [
+const ACCEPTED: [(&str, &str); 5] = [
     ("enable", "subgroups"),
     ("requires", "subgroup_id"),
     ("requires", "subgroup_uniformity"),
+    ("requires", "texture_formats_tier1"),
     ("requires", "unrestricted_pointer_parameters"),
 ];
 

@@ -32,12 +32,22 @@ pub(super) fn keep_constant(tokens: &TokenList<'_>, edits: &mut Edits) {
     }
 }
 
-/// Whether the `let` at `keyword` is initialized with one of `constants`, or with a part of one.
+/// Whether the `let` at `keyword` may be initialized with one of `constants`, or with a part of one.
 fn copies_one_of(constants: &FastHashSet<&str>, tokens: &TokenList<'_>, keyword: usize) -> bool {
+    let is_constant = |at: usize| tokens.word(at).is_some_and(|name| constants.contains(name));
     let mut rest = (keyword + 1..tokens.indices().end)
         .take_while(|&at| !tokens.is_mark(at, b";") && tokens.word(at) != Some("let"))
         .skip_while(|&at| !tokens.is_mark(at, b"="))
         .filter(|&at| !tokens.is_mark(at, b"=()"));
-    rest.next().and_then(|at| tokens.word(at)).is_some_and(|name| constants.contains(name))
-        && rest.next().is_none_or(|at| tokens.is_mark(at, b".["))
+    let Some((first, name)) = rest.next().and_then(|at| Some((at, tokens.word(at)?))) else {
+        return false;
+    };
+    if is_constant(first) {
+        return rest.next().is_none_or(|at| tokens.is_mark(at, b".["));
+    }
+    // As in `array(c, d)[0]`.
+    let takes_part = |at: usize| tokens.is_mark(at, b".[") && tokens.is_mark(at - 1, b")");
+    ["array", "vec", "mat"].iter().any(|constructor| name.starts_with(constructor))
+        && rest.clone().any(is_constant)
+        && rest.any(takes_part)
 }

@@ -18,6 +18,7 @@ mod subgroups;
 mod texel_offsets;
 mod tokens;
 mod unsupported;
+mod zero_vectors;
 
 use naga::{Module, Span};
 
@@ -37,18 +38,19 @@ use crate::{
 const LEVELS_PER_EDITED_LEVEL: usize = 3;
 
 pub(crate) fn read(source: &str) -> Result<Read> {
-    let size::Measured { levels, has_local_constants } = size::measure(source)?;
+    let size::Measured { levels, has_fragile_constants } = size::measure(source)?;
     let mut edits = Edits::default();
     let enabled = directives::accept(source, &mut edits)?;
     let widens_exponents = frexp::applies(source, &enabled);
 
     // Most shaders need none of these, and are not gone through again.
     let words = ["diagnostic", "const_assert", "subgroupElect"];
-    if widens_exponents || has_local_constants || words.iter().any(|word| source.contains(word)) {
+    if widens_exponents || has_fragile_constants || words.iter().any(|word| source.contains(word)) {
         let tokens = TokenList::new(source);
         with_stack(levels, || diagnostics::remove_from_statements(source, &tokens, &mut edits))?;
         const_assert::bracket_conditions(&tokens, &mut edits);
         local_constants::keep_constant(&tokens, &mut edits);
+        zero_vectors::spell_out(&tokens, &mut edits);
         subgroups::declare_elect(source, &tokens, &mut edits);
         if widens_exponents {
             frexp::type_exponents_as_i32(&tokens, &mut edits);
@@ -65,6 +67,7 @@ pub(crate) fn read(source: &str) -> Result<Read> {
             frexp::widen_exponents(&mut module);
         }
         nested_alignment::correct(&mut module, &edited.text)?;
+        unsupported::check_abstract_calls(&module, source)?;
         texel_offsets::check(&module)?;
         final_returns::complete(&mut module);
         subgroups::convert_signed_lanes(&mut module);

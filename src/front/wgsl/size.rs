@@ -70,8 +70,8 @@ const ARRAYS_PER_LEVEL: usize = 64;
 pub(super) struct Measured {
     /// A bound on how many levels deep the parser recurses.
     pub(super) levels: usize,
-    /// Whether a function declares a `const`.
-    pub(super) has_local_constants: bool,
+    /// Whether there may be a `const` in a function, or a vector constructor without arguments.
+    pub(super) has_fragile_constants: bool,
 }
 
 /// Checks the limits on WGSL text.
@@ -93,14 +93,14 @@ pub(super) fn measure(source: &str) -> Result<Measured> {
         }
     }
     let Scan {
-        outer, level, declarations, definitions, words, arrays, has_local_constants, ..
+        outer, level, declarations, definitions, words, arrays, has_fragile_constants, ..
     } = scan;
     definitions.check(source, words)?;
 
     // Brackets that never close are parsed too.
     let unclosed: usize = outer.iter().map(|level| level.depth() + 1).sum();
     let chains = declarations / DECLARATIONS_PER_LEVEL + arrays / ARRAYS_PER_LEVEL;
-    Ok(Measured { levels: unclosed + level.depth() + chains, has_local_constants })
+    Ok(Measured { levels: unclosed + level.depth() + chains, has_fragile_constants })
 }
 
 #[derive(Default)]
@@ -111,7 +111,10 @@ struct Scan<'a> {
     definitions: Definitions<'a>,
     words: usize,
     follows_word: bool,
-    has_local_constants: bool,
+    follows_vector_call: bool,
+    /// How many words there were up to the last vector type.
+    words_to_vector: usize,
+    has_fragile_constants: bool,
     arrays: usize,
     /// The words and operators of the function at hand, if there is one.
     in_function: Option<usize>,
@@ -133,14 +136,19 @@ impl<'a> Scan<'a> {
         }
         self.definitions.note(word, rest);
         self.words += 1;
-        self.follows_word = true;
-        self.has_local_constants |= word == "const" && !self.outer.is_empty();
+        (self.follows_word, self.follows_vector_call) = (true, false);
+        if word.starts_with("vec") {
+            self.words_to_vector = self.words;
+        }
+        self.has_fragile_constants |= word == "const" && !self.outer.is_empty();
         self.arrays += usize::from(word == "array");
         over(word.len(), MAX_NAME_BYTES, "bytes in one name or string").or(self.lengthen())
     }
 
     fn mark(&mut self, mark: u8, rest: &Tokens<'a>) -> Passed {
         let follows_word = std::mem::take(&mut self.follows_word);
+        self.has_fragile_constants |= mark == b')' && self.follows_vector_call;
+        self.follows_vector_call = mark == b'(' && self.words - self.words_to_vector <= 1;
         let Self { level, outer, .. } = self;
         let is_operator = b"+-*/%&|^!~.<>]".contains(&mark);
         level.operators += usize::from(is_operator && mark != b']');

@@ -11,8 +11,9 @@ fn seven() -> i32 @diagnostic(off, derivative_uniformity) { return 7; }
         case 3, @diagnostic(off, derivative_uniformity) { o[2] = 3; }
         default: @diagnostic(off, derivative_uniformity) {}
     }
+    var i = 0;
     @diagnostic(off, derivative_uniformity) loop @diagnostic(off, derivative_uniformity) {
-        continuing @diagnostic(off, derivative_uniformity) { o[3]--; break if o[3] == 4; }
+        continuing @diagnostic(off, derivative_uniformity) { i++; o[3] = i; break if i == 4; }
     }
     @diagnostic(off, derivative_uniformity,) while o[4] > 5 @diagnostic(off, a.b) { o[4]--; }
     @diagnostic(error, derivative_uniformity) for (; o[5] > 6; o[5]--) @diagnostic(off, a.b) {}

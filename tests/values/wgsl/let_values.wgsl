@@ -21,7 +21,8 @@
     o[8] = least / -1;
     const length = 4i;
     let copy = length;
+    let picked = array(length, 1)[0];
     var b: array<i32, length>;
-    o[9] = copy + b[length - 1];
+    o[9] = (copy + picked) / 2 + b[length - 1];
     o[10] = (vec2(n[1]) % vec2(n[2], 0)).y;
 }
