@@ -14,7 +14,10 @@ use naga_pipeline::{
     },
     wgpu_types::{PrimitiveTopology, VertexAttribute, VertexFormat as F, VertexStepMode},
 };
-use proptest::{collection::vec, option, prelude::*, sample::select};
+use proptest::{
+    collection::vec, option, prelude::*, sample::select, strategy::ValueTree,
+    test_runner::TestRunner,
+};
 
 use crate::{
     modules::{run, validate_after},
@@ -165,6 +168,18 @@ fn compile(shader: &Shader, state: &State, checked: bool) -> naga_pipeline::Resu
         }
     }
     Ok(format!("{msl:?} {wgsl:?} {:?}", pipeline.to_spirv(&SpirvTarget::default())?))
+}
+
+/// The properties below also hold for a pipeline that is refused, so most must not be.
+#[test]
+fn most_generated_pipelines_compile() {
+    let (mut runner, count) = (TestRunner::deterministic(), 100);
+    let compiles = |_: &usize| {
+        let case = cases().new_tree(&mut runner).unwrap().current();
+        compile(&Shader::from_wgsl(&case.source).unwrap(), &case.state, false).is_ok()
+    };
+    let compiled = (0..count).filter(compiles).count();
+    assert!(compiled >= count * 3 / 5, "only {compiled} of {count} compiled");
 }
 
 proptest! {

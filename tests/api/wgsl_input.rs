@@ -162,7 +162,7 @@ fn texel_offsets_are_from_minus_eight_to_seven() {
 fn valid_wgsl_that_cannot_be_read_is_called_valid() {
     for (declarations, body, place) in [
         ("const c = mix(1.0, 2.0, 0.5);", "", "mix"),
-        ("", "const c = bitcast<f32>(1u);", "bitcast"),
+        ("", "const c = bitcast<f32>(1u);", "bitcast<f32>"),
         ("", "let m = mix(1.0, 2.0, 0.5);", "mix"),
         ("", "x = i32(f32(x) * smoothstep(1.0, 2.0, 0.5));", "smoothstep"),
         ("", "var v: vec3f; v.xy = vec2f();", "v.xy"),

@@ -1,6 +1,6 @@
 // out: 3 4 5 6 7 1
-// The test device is not asked for wgpu's subgroup feature.
-// skip: naga wgsl
+// wgpu offers subgroups only on newer versions of lavapipe, and the Metal harness has none.
+// skip: naga wgsl msl
 enable subgroups;
 requires subgroup_id, pointer_composite_access;
 @group(0) @binding(0) var<storage> n: array<i32, 64>;
