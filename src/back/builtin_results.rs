@@ -1,4 +1,4 @@
-//! Telling the struct that a builtin function gives from the one that the shader works with.
+//! Separates the struct that a builtin function returns from the one that the shader works with.
 
 use naga::{
     Expression, FastHashMap, Function, Handle, MathFunction, Module, PredeclaredType, Statement,
@@ -42,7 +42,7 @@ fn gives_struct(expression: &Expression) -> bool {
 }
 
 struct CopyResults {
-    /// By the new ones.
+    /// Keyed by the new types.
     old_types: FastHashMap<Handle<Type>, Handle<Type>>,
 }
 

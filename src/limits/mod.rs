@@ -1,6 +1,7 @@
 //! How large an input may be. Past a limit the answer is a quick [`ErrorKind::Limit`] error.
 
 pub(crate) mod module;
+pub(crate) mod names;
 pub(crate) mod output;
 pub(crate) mod stack;
 
@@ -27,10 +28,13 @@ pub const MAX_EXPANDED_WORDS: usize = 1 << 22;
 /// Bytes of one name or string in WGSL.
 pub const MAX_NAME_BYTES: usize = 1024;
 
+/// Bytes of one name in SPIR-V or in a module. A much longer one would not fit an instruction.
+pub const MAX_MODULE_NAME_BYTES: usize = 65_536;
+
 /// Arguments of one function, as in SPIR-V.
 pub const MAX_ARGUMENTS: usize = 255;
 
-/// Values that one `switch` tells apart, as in SPIR-V.
+/// Case values of one `switch`, as in SPIR-V.
 pub const MAX_SWITCH_CASES: usize = 16_383;
 
 /// Members of one struct, as in SPIR-V. Here those of the structs inside it count too, and so

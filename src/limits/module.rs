@@ -20,6 +20,7 @@ pub(crate) fn check(module: &Module) -> Result<usize> {
     if module.global_variables.len() > MAX_FUNCTIONS {
         return Err(too_many(MAX_FUNCTIONS, "global variables", Span::UNDEFINED));
     }
+    super::names::check(module)?;
     check_types(module)?;
     check_constants(module)?;
     if let Some(long) = module.functions.fetch_if(|each| each.arguments.len() > MAX_ARGUMENTS) {
@@ -82,7 +83,7 @@ fn check_types(module: &Module) -> Result<()> {
     Ok(())
 }
 
-/// The text writers spell a constant's parts out, as often as it holds them.
+/// The text writers write a part of a constant again each time it occurs.
 fn check_constants(module: &Module) -> Result<()> {
     let mut sizes: Vec<usize> = Vec::with_capacity(module.global_expressions.len());
     for (value, expression) in module.global_expressions.iter() {
@@ -140,8 +141,8 @@ fn block_depth(body: &Block) -> Result<usize> {
 /// The text writers recurse into an expression's operands, and put brackets around each.
 const DEEPEST_WRITTEN_EXPRESSION: u32 = 24;
 
-/// Names enough expressions of a valid module that none is written deeply nested. That spares the
-/// writers' stack, and Metal's compiler, which stops at 256 brackets.
+/// Names enough expressions of a valid module that none is written deeply nested. That protects
+/// the writers' stack, and Metal's compiler stops at 256 brackets.
 pub(crate) fn break_up_deep_expressions(module: &mut Module) {
     for Function { expressions, named_expressions, .. } in ir::functions_mut(module) {
         let mut depths = vec![0; expressions.len()];

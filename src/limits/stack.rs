@@ -1,4 +1,4 @@
-//! Room for naga's recursion.
+//! Stack space for naga's recursion.
 
 use crate::{Error, ErrorKind, Result};
 

@@ -191,15 +191,33 @@ fn long_names_passed_to_many_functions_stop_at_the_output_limit() {
 
 /// SPIR-V and naga's IR allow longer names than WGSL input does.
 #[test]
-fn a_very_long_name_stops_at_the_output_limit() {
-    let mut module = parse(&kernel("", &repeated(1000, |at| format!("a[x + {at}] += 1u;"))));
-    module.global_variables.iter_mut().for_each(|(_, each)| each.name = Some("n".repeat(340_000)));
-    let shader = Shader::from_module(module).unwrap();
+fn a_very_long_name_is_refused_or_stops_at_the_output_limit() {
+    let with_name = |bytes| {
+        let mut module = parse(&kernel("", &repeated(2000, |at| format!("a[x + {at}] += 1u;"))));
+        let globals = module.global_variables.iter_mut();
+        globals.for_each(|(_, each)| each.name = Some("n".repeat(bytes)));
+        Shader::from_module(module)
+    };
+    assert_over_limit(with_name(340_000), "bytes in one name");
+
+    let shader = with_name(MAX_MODULE_NAME_BYTES).unwrap();
     let stage = SingleStage::new(shader.entry("cs").unwrap());
     says(stage.to_msl(&MslTarget::default()).map(drop), "64 MiB");
     assert_over_limit(stage.to_wgsl(), "64 MiB");
-    let words = stage.to_spirv(&SpirvTarget { debug_names: true, ..Default::default() }).unwrap();
-    Shader::from_spirv(bytemuck::cast_slice(&words.stage.code)).unwrap();
+    stage.to_spirv(&SpirvTarget { debug_names: true, ..Default::default() }).unwrap();
+}
+
+#[test]
+fn many_resources_in_many_functions_stop_at_the_output_limit() {
+    let declared =
+        repeated(2100, |at| format!("@group(1) @binding({at}) var<uniform> block{at}: u32;"));
+    let used = repeated(2100, |at| format!("a[{at}] = block{at};"));
+    let callers = repeated(2100, |at| format!("fn c{at}() {{ f(); }}"));
+    let calls = repeated(2100, |at| format!("c{at}();"));
+    let source = kernel(&format!("{declared} fn f() {{ {used} }} {callers}"), &calls);
+    let shader = Shader::from_wgsl(&source).unwrap();
+    let stage = SingleStage::new(shader.entry("cs").unwrap());
+    assert_over_limit(stage.to_spirv(&SpirvTarget::default()), "64 MiB");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::{panic::catch_unwind, thread};
 
 use naga_pipeline::{
-    DepthClamp, ParameterPlacement, Shader, SingleStage,
+    DepthClamp, ErrorKind, ParameterPlacement, Shader, SingleStage, WgslTarget,
     ir::{self, types, walk},
     naga::{
         self, AddressSpace, Barrier, Expression, Handle, Literal, MathFunction, Module,
@@ -14,7 +14,7 @@ use naga_pipeline::{
 };
 use pretty_assertions::assert_eq;
 
-use crate::modules::{kernel, parse};
+use crate::modules::{kernel, parse, says};
 
 fn our_text(module: &Module) -> String {
     let shader = Shader::from_module(module.clone()).unwrap();
@@ -37,11 +37,11 @@ fn stock_text(module: &Module) -> Option<String> {
 
 /// Our text, which reads back, where naga's does not.
 #[track_caller]
-fn mended(module: &Module) -> String {
+fn fixed(module: &Module) -> String {
     let stock = stock_text(module).and_then(|text| naga::front::wgsl::parse_str(&text).ok());
     assert!(
         stock.is_none_or(|read| ir::validate(&read).is_err()),
-        "naga is mended: delete the fix-up"
+        "naga has fixed this: delete the workaround"
     );
     let text = our_text(module);
     read(&text);
@@ -85,7 +85,7 @@ fn members_keep_their_offsets() {
     );
     let expected = ["size 128", "at 0", "at 64", "at 68", "at 100"];
     assert_eq!(layout(&read(&our_text(&module))), expected);
-    assert_ne!(layout(&read(&stock_text(&module).unwrap())), expected, "naga is mended");
+    assert_ne!(layout(&read(&stock_text(&module).unwrap())), expected, "naga has fixed this");
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn the_results_of_builtins_can_be_variables() {
         "var parts = array(frexp(vec2(f32(i))));",
         "var outcome = atomicCompareExchangeWeak(&count, 1u, i);",
     ] {
-        mended(&kernel("var<workgroup> count: atomic<u32>;", body));
+        fixed(&kernel("var<workgroup> count: atomic<u32>;", body));
     }
 }
 
@@ -158,12 +158,12 @@ fn the_results_of_builtins_can_be_variables() {
 fn f16_is_enabled_for_a_literal() {
     let mut module = kernel("enable f16; var<private> x: f32;", "x = f32(f16(i) * 2h);");
     module = ir::extract(&module, &module.entry_points[0]);
-    assert!(mended(&module).starts_with("enable f16;"));
+    assert!(fixed(&module).starts_with("enable f16;"));
 }
 
 #[test]
 fn cooperative_matrices_are_enabled_for_a_load() {
-    mended(&kernel(
+    fixed(&kernel(
         "enable wgpu_cooperative_matrix; var<workgroup> data: array<f32, 64>;",
         "coopStore(coopLoad<coop_mat8x8<f32, C>>(&data[0], 8u), &data[0], 8u);",
     ));
@@ -176,7 +176,7 @@ fn what_overflows_at_run_time_still_does_so_then() {
         "let negative = -1.0; x = sqrt(negative);",
         "let big = 1e9; x = f32(f16(big));",
     ] {
-        mended(&kernel("enable f16; var<private> x: f32;", body));
+        fixed(&kernel("enable f16; var<private> x: f32;", body));
     }
 }
 
@@ -193,7 +193,7 @@ fn infinity_is_made_at_run_time() {
         _ => {}
     };
     module.global_expressions.iter_mut().for_each(|(_, each)| to_infinity(each));
-    let text = mended(&edit_expressions(module, to_infinity));
+    let text = fixed(&edit_expressions(module, to_infinity));
     assert!(text.contains("bitcast<f32>(bits)") && text.contains("nearest = array"), "{text}");
 }
 
@@ -201,13 +201,13 @@ fn infinity_is_made_at_run_time() {
 fn operations_that_only_spirv_has_are_spelt_out() {
     let of_vectors = |body| kernel("var<private> v: vec2f; var<private> w: vec2<bool>;", body);
     for fun in [RelationalFunction::IsNan, RelationalFunction::IsInf] {
-        mended(&edit_expressions(of_vectors("w = vec2<bool>(-v);"), |expression| {
+        fixed(&edit_expressions(of_vectors("w = vec2<bool>(-v);"), |expression| {
             if let Expression::Unary { expr, .. } = *expression {
                 *expression = Expression::Relational { fun, argument: expr };
             }
         }));
     }
-    mended(&edit_expressions(of_vectors("_ = max(v, v);"), |expression| {
+    fixed(&edit_expressions(of_vectors("_ = max(v, v);"), |expression| {
         if let Expression::Math { fun, .. } = expression {
             *fun = MathFunction::Outer;
         }
@@ -217,7 +217,7 @@ fn operations_that_only_spirv_has_are_spelt_out() {
         "@group(0) @binding(0) var t: texture_depth_2d; @group(0) @binding(1) var s: sampler;",
         "_ = textureSampleLevel(t, s, vec2f(), 1);",
     );
-    mended(&edit_expressions(depth, |expression| {
+    fixed(&edit_expressions(depth, |expression| {
         if let Expression::ImageSample { level, .. } = expression {
             *level = SampleLevel::Zero;
         }
@@ -232,14 +232,13 @@ fn a_barrier_that_only_waits_is_kept() {
             *memory = Barrier::empty();
         }
     });
-    assert!(!stock_text(&module).unwrap().contains("Barrier"), "naga is mended");
+    assert!(!stock_text(&module).unwrap().contains("Barrier"), "naga has fixed this");
     assert!(our_text(&module).contains("workgroupBarrier();"));
 }
 
 #[test]
 fn a_long_sum_does_not_nest_too_deep() {
-    let check =
-        || mended(&kernel("var<private> n: u32;", &format!("n = i{};", " + i".repeat(220))));
+    let check = || fixed(&kernel("var<private> n: u32;", &format!("n = i{};", " + i".repeat(220))));
     // naga alone recurses once per term.
     thread::Builder::new().stack_size(64 << 20).spawn(check).unwrap().join().unwrap();
 }
@@ -254,7 +253,10 @@ fn attributes_and_filters_survive() {
          }",
     );
     let stock = stock_text(&module).unwrap();
-    assert!(!stock.contains("early_depth_test") && !stock.contains("diagnostic"), "naga is mended");
+    assert!(
+        !stock.contains("early_depth_test") && !stock.contains("diagnostic"),
+        "naga has fixed this"
+    );
     let ours = read(&our_text(&module));
     assert_eq!(ours.entry_points[0].early_depth_test, module.entry_points[0].early_depth_test);
     assert!(ours.diagnostic_filter_leaf.is_some());
@@ -274,7 +276,7 @@ fn the_entry_point_is_reported_by_its_new_name() {
 
 #[test]
 fn a_payload_that_is_renamed_is_still_found() {
-    mended(&parse(
+    fixed(&parse(
         "enable wgpu_mesh_shader;
          var<task_payload> data0: u32;
          @task @payload(data0) @workgroup_size(1) fn ts() -> @builtin(mesh_task_size) vec3u {
@@ -282,4 +284,83 @@ fn a_payload_that_is_renamed_is_still_found() {
              return vec3u(1);
          }",
     ));
+}
+
+#[test]
+fn the_largest_floats_are_spelt_in_range() {
+    let rounded_up = "340282350000000000000000000000000000000f";
+    let module = kernel(
+        &format!(
+            "enable f16; enable wgpu_f64; const LOWEST = -0x1.fffffep127f;
+             var<private> x{rounded_up}: vec2f; var<private> h: f16; var<private> d: f64;"
+        ),
+        &format!(
+            "x{rounded_up} *= vec2(0x1.fffffep127f, f32(i)) * LOWEST;
+             h *= 65504h; d *= 1.7976931348623157e308lf;"
+        ),
+    );
+    assert!(
+        stock_text(&module).unwrap().contains(&format!("({rounded_up}")),
+        "naga has fixed this"
+    );
+    let text = our_text(&module);
+    for kept in ["(3.4028234e38f", "-3.4028234e38f", "65504h", "1.7976931348623157e308lf"] {
+        assert!(text.contains(kept), "no `{kept}` in {text}");
+    }
+    assert_eq!(text.matches(rounded_up).count(), text.matches(&format!("x{rounded_up}")).count());
+    let largest = Expression::Literal(Literal::F32(f32::MAX));
+    assert!(ir::expressions(&read(&text)).any(|each| *each == largest));
+}
+
+#[test]
+fn a_resource_that_is_only_mentioned_stays_statically_used() {
+    let source = "
+        @group(0) @binding(0) var<storage> spare: array<u32>;
+        @group(0) @binding(1) var<uniform> tint: vec4f;
+        @group(0) @binding(2) var picture: texture_2d<f32>;
+        @group(0) @binding(3) var nearest: sampler;
+        @group(0) @binding(4) var<storage, read_write> done: u32;
+        @group(0) @binding(5) var<storage> unmentioned: u32;
+        fn mention() { _ = nearest; let p = &tint; }
+        @compute @workgroup_size(1) fn main() {
+            _ = &spare; _ = picture; _ = &done; mention(); done = 1u;
+        }";
+    assert!(!stock_text(&parse(source)).unwrap().contains("&spare"), "naga has fixed this");
+    let text = our_text(&parse(source));
+    let module = read(&text);
+    let info = ir::validate(&module).unwrap();
+    let used = module.global_variables.iter().filter_map(|(handle, variable)| {
+        variable.name.as_deref().filter(|_| !info.get_entry_point(0)[handle].is_empty())
+    });
+    assert_eq!(Vec::from_iter(used), ["spare", "tint", "picture", "nearest", "done"]);
+    assert!(!text.contains("&done"), "{text}");
+}
+
+fn browser_text(module: Module) -> naga_pipeline::Result<String> {
+    let shader = Shader::from_module(module).unwrap();
+    let stage = SingleStage::new(shader.find_entry(None, None).unwrap());
+    Ok(stage.to_wgsl_with(&WgslTarget { for_browser: true })?.stage.code)
+}
+
+#[test]
+fn only_text_for_a_browser_enables_subgroups() {
+    let module = kernel("var<private> n: u32;", "if i > 0 { n = subgroupBallot().x; }");
+    let for_wgpu = our_text(&module);
+    read(&for_wgpu);
+    assert!(for_wgpu.contains("subgroupBallot(true)"), "{for_wgpu}");
+    let directives = "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n\n";
+    assert_eq!(browser_text(module).unwrap(), format!("{directives}{for_wgpu}"));
+
+    let builtin = "@compute @workgroup_size(1) fn cs(@builtin(subgroup_size) size: u32) {}";
+    assert!(browser_text(parse(builtin)).unwrap().starts_with("enable subgroups;"));
+    let plain = kernel("var<private> n: u32;", "n = i;");
+    assert_eq!(browser_text(plain.clone()).unwrap(), our_text(&plain));
+}
+
+#[test]
+fn text_for_a_browser_has_none_of_wgpus_extensions() {
+    for module in [kernel("var<private> n: u64;", "n += 1;"), kernel("", "subgroupBarrier();")] {
+        let error = says(browser_text(module), "browsers do not have");
+        assert_eq!(error.kind(), ErrorKind::Unsupported);
+    }
 }

@@ -1,4 +1,4 @@
-//! What is mended for a writer still computes what the source says.
+//! A workaround for a writer still computes what the source says.
 
 use naga_pipeline::{
     ComputePipeline, Shader, SpirvTarget,

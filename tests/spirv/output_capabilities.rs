@@ -28,7 +28,7 @@ fn stock(module: &Module) -> Vec<u32> {
 #[track_caller]
 fn assert_added(source: &str, capability: &str) {
     let module = parse(source);
-    assert!(!declares(&stock(&module), capability), "naga is mended: delete the fix-up");
+    assert!(!declares(&stock(&module), capability), "naga has fixed this: delete the workaround");
     assert!(declares(&ours(&module, &version(3)).stage.code, capability));
 }
 
@@ -87,7 +87,7 @@ fn indexing_a_binding_array() {
 #[test]
 fn a_binding_array_of_no_length() {
     let source = indexing("binding_array<texture_2d<f32>>", "same");
-    assert!(!declares(&stock(&parse(&source)), "RuntimeDescriptorArray"), "naga is mended");
+    assert!(!declares(&stock(&parse(&source)), "RuntimeDescriptorArray"), "naga has fixed this");
     let shader = Shader::from_wgsl(&source).unwrap();
     let stage = SingleStage::new(shader.entry("fs").unwrap()).robustness(Robustness::Off);
     let words = stage.to_spirv(&SpirvTarget::default()).unwrap().stage.code;
@@ -106,7 +106,10 @@ fn atomics_beside_cooperative_matrices() {
              atomicAdd(&count, 1u);
          }";
     let capability = "VulkanMemoryModelDeviceScope";
-    assert!(!declares(&stock(&parse(source)), capability), "naga is mended: delete the fix-up");
+    assert!(
+        !declares(&stock(&parse(source)), capability),
+        "naga has fixed this: delete the workaround"
+    );
     let shader = Shader::from_wgsl(source).unwrap();
     let compiled = SingleStage::new(shader.entry("cs").unwrap()).to_spirv(&version(3)).unwrap();
     assert!(declares(&compiled.stage.code, capability));

@@ -30,7 +30,7 @@ fn a_shift_count_is_masked_unless_it_is_known_to_be_small() {
     let masks = |words: &[u32]| disassemble(words).matches("OpBitwiseAnd").count();
     let module =
         kernel("", "var x = i << i; x >>= 3; x <<= i & 7; var v = vec2(i) >> vec2u(1, 2);");
-    assert_eq!(masks(&stock(&module)), 1, "naga is mended: delete the fix-up");
+    assert_eq!(masks(&stock(&module)), 1, "naga has fixed this: delete the workaround");
     assert_eq!(masks(&ours(&module, &version(3)).stage.code), 2);
 }
 
@@ -51,7 +51,10 @@ fn a_pointer_to_a_part_of_a_variable_can_be_passed() {
             body,
         );
         let alone = Shader::from_module(module.clone()).unwrap().entry("cs").unwrap().extract();
-        assert!(catch_unwind(|| stock(&alone)).is_err(), "naga is mended: delete the fix-up");
+        assert!(
+            catch_unwind(|| stock(&alone)).is_err(),
+            "naga has fixed this: delete the workaround"
+        );
         ours(&module, &version(3));
         validate(&stock(&our_ir(&module)));
     }
@@ -93,7 +96,7 @@ fn unsigned_texel_coordinates_can_be_clamped() {
     // Older validators let this pass.
     let is_mistyped =
         |words: &[u32]| disassemble(words).contains("OpConstantComposite %v2uint %int_1");
-    assert!(is_mistyped(&restricted(&module)), "naga is mended: delete the fix-up");
+    assert!(is_mistyped(&restricted(&module)), "naga has fixed this: delete the workaround");
     assert!(!is_mistyped(&ours(&module, &version(3)).stage.code));
     assert!(!is_mistyped(&restricted(&our_ir(&module))));
 }
@@ -143,7 +146,7 @@ fn frexp_has_a_32_bit_exponent_for_every_float() {
 #[test]
 fn an_integer_is_widened_by_its_own_signedness() {
     let module = kernel("var<private> wide: i64;", "wide = i64(i);");
-    assert!(disassemble(&stock(&module)).contains("OpSConvert"), "naga is mended");
+    assert!(disassemble(&stock(&module)).contains("OpSConvert"), "naga has fixed this");
     for words in [ours(&module, &version(3)).stage.code, stock(&our_ir(&module))] {
         let text = disassemble(&words);
         assert!(text.contains("OpUConvert") && !text.contains("OpSConvert"), "{text}");
@@ -155,7 +158,7 @@ fn a_subgroup_barrier_orders_memory_that_vulkan_knows() {
     // AcquireRelease and SubgroupMemory, then also WorkgroupMemory.
     let module = kernel("", "subgroupBarrier();");
     let barrier = |semantics: u32| format!("OpControlBarrier %uint_3 %uint_3 %uint_{semantics}");
-    assert!(disassemble(&stock(&module)).contains(&barrier(0x88)), "naga is mended");
+    assert!(disassemble(&stock(&module)).contains(&barrier(0x88)), "naga has fixed this");
     assert!(disassemble(&ours(&module, &version(3)).stage.code).contains(&barrier(0x188)));
 }
 
@@ -179,7 +182,7 @@ fn a_case_falls_through_to_the_next_one() {
             each.class.opcode == Op::Branch && labels.contains(&each.operands[0].id_ref_any())
         })
     };
-    assert!(jumps_back(&stock(&module)), "naga is mended: delete the fix-up");
+    assert!(jumps_back(&stock(&module)), "naga has fixed this: delete the workaround");
     assert!(!jumps_back(&ours(&module, &version(3)).stage.code));
 }
 

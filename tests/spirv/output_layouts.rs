@@ -51,7 +51,7 @@ const ONE_TYPE_EVERYWHERE: &str = "
 fn stock_naga_lays_out_every_variable() {
     let words = stock(&parse(ONE_TYPE_EVERYWHERE));
     for class in [StorageClass::Workgroup, StorageClass::Private, StorageClass::Function] {
-        assert!(has_layout(&words, class), "naga is mended: delete the fix-up");
+        assert!(has_layout(&words, class), "naga has fixed this: delete the workaround");
     }
 }
 

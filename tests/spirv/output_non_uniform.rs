@@ -48,7 +48,7 @@ fn ours_marks(code: &str, op: Op) -> bool {
 #[track_caller]
 fn assert_added(code: &str, op: Op) {
     let stock = stock_with(&parse(&shader(code)), Default::default());
-    assert!(!is_marked(&stock, op), "naga is mended: delete the fix-up");
+    assert!(!is_marked(&stock, op), "naga has fixed this: delete the workaround");
     assert!(ours_marks(code, op));
 }
 

@@ -34,6 +34,6 @@ pub fn stock_with(module: &Module, options: spv::Options<'_>) -> Vec<u32> {
 /// Asserts that a fix-up is still needed: `spirv-val` refuses `words`, and mentions `fault`.
 #[track_caller]
 pub fn assert_faulty(words: &[u32], fault: &str) {
-    let complaint = spirv::complaint(words).expect("naga is mended: delete the fix-up");
+    let complaint = spirv::complaint(words).expect("naga has fixed this: delete the workaround");
     assert!(complaint.contains(fault), "{complaint}");
 }

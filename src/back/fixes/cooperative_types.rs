@@ -1,5 +1,5 @@
-//! What cooperative matrices need of a target is told by the module's types, in naga's writers as
-//! here. A module whose matrices are all loaded, and never named, has no such type.
+//! naga's writers, and this crate, look at the module's types to learn whether it has cooperative
+//! matrices. A module whose matrices are all loaded, and never named, has no such type.
 
 use naga::{Expression, Module};
 

@@ -1,5 +1,5 @@
 //! naga's SPIR-V writer declares the `DrawParameters` capability for `draw_index`, but not for the
-//! base vertex or the base instance. Where wgpu runs that writer, the binary cannot be mended.
+//! base vertex or the base instance. Where wgpu runs that writer, the binary cannot be edited.
 
 use naga::{BuiltIn, Module, ShaderStage};
 

@@ -1,4 +1,4 @@
-//! A `case` of SPIR-V can run on into the next. WGSL has no such thing, and naga's SPIR-V writer
+//! A `case` of SPIR-V can fall through to the next. WGSL has no such thing, and naga's SPIR-V writer
 //! jumps to the wrong case when an earlier one has two values.
 //!
 //! ```text

@@ -1,4 +1,4 @@
-//! Faults of naga's writers that are avoided in the IR, and for more than one target.
+//! Workarounds for naga's writers that are made in the IR, and shared by several targets.
 
 mod chosen_indices;
 pub(super) mod cooperative_types;
@@ -6,6 +6,7 @@ pub(super) mod draw_parameters;
 pub(super) mod fall_through;
 pub(super) mod final_return;
 mod frexp;
+pub(super) mod half_parts;
 mod integer_conversions;
 pub(super) mod padding;
 pub(super) mod pointer_arguments;
@@ -16,7 +17,7 @@ use naga::Module;
 
 use crate::Result;
 
-/// Rewrites what naga's SPIR-V writer gets wrong, as far as every other writer takes the result.
+/// Rewrites what naga's SPIR-V writer gets wrong, into IR that every other writer accepts too.
 pub(super) fn for_spirv_writer(module: &mut Module) -> Result<()> {
     chosen_indices::make_non_uniform(module);
     cooperative_types::declare(module);

@@ -18,7 +18,7 @@ pub(in crate::back) fn applies(module: &Module, function: &Function) -> bool {
     let mut types = TypeCache::default();
     let mut shifts = function.expressions.iter().filter_map(|(_, each)| operands(each));
     shifts.any(|(bits, count)| {
-        // Small enough for any width, which spares most shifts their typing.
+        // Small enough for any width, so most shifts need no type look-up.
         !is_at_most(module, function, count, u16::BITS - 1)
             && largest_count(types.inner(module, function, bits))
                 .is_some_and(|largest| !is_at_most(module, function, count, largest))

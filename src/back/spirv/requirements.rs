@@ -2,11 +2,11 @@
 
 use naga::{
     AddressSpace, FastHashSet, Module, ShaderStage, Statement, TypeInner, VectorSize,
-    valid::{GlobalUse, ModuleInfo},
+    valid::ModuleInfo,
 };
 use rspirv::spirv::{Capability, Word};
 
-use super::{binary, version::Version};
+use super::{binary, fixes::non_writable, version::Version};
 use crate::{
     ir::{self, types, walk},
     reflection::VulkanRequirements,
@@ -21,7 +21,7 @@ enum Allowed {
     Subgroup(&'static str),
 }
 
-/// An extension, and the first SPIR-V whose Vulkan has it built in.
+/// A device extension, and the first SPIR-V version whose Vulkan has it in core.
 #[derive(Clone, Copy)]
 struct Extension(&'static str, Option<Version>);
 
@@ -35,9 +35,33 @@ const MEMORY_MODEL: Extension = Extension("VK_KHR_vulkan_memory_model", VULKAN_1
 const ATOMIC_64: Extension = Extension("VK_KHR_shader_atomic_int64", VULKAN_1_2);
 const ATOMIC_FLOAT: Extension = Extension("VK_EXT_shader_atomic_float", None);
 const MESH: Extension = Extension("VK_EXT_mesh_shader", None);
+const STORAGE_CLASS: Extension = Extension("VK_KHR_storage_buffer_storage_class", VULKAN_1_1);
+const SPIRV_1_4: Extension = Extension("VK_KHR_spirv_1_4", VULKAN_1_2);
+const ACCELERATION: Extension = Extension("VK_KHR_acceleration_structure", None);
+const RAY_QUERY: Extension = Extension("VK_KHR_ray_query", None);
+const RAY_PIPELINE: Extension = Extension("VK_KHR_ray_tracing_pipeline", None);
+const POSITION_FETCH: Extension = Extension("VK_KHR_ray_tracing_position_fetch", None);
+const REORDER: Extension = Extension("VK_EXT_ray_tracing_invocation_reorder", None);
 
-/// The capabilities that the writer may use. It does without `Int8` and `DotProduct`, which it
-/// would otherwise take for functions that WGSL promises on every device.
+/// Each extension, and a device extension that it depends on, by the Vulkan registry 1.4.366.
+const DEPENDENCIES: &[(Extension, Extension)] = &[
+    (STORAGE_16, STORAGE_CLASS),
+    (INDEXING, Extension("VK_KHR_maintenance3", VULKAN_1_1)),
+    (SPIRV_1_4, Extension("VK_KHR_shader_float_controls", VULKAN_1_2)),
+    (MESH, SPIRV_1_4),
+    (ACCELERATION, INDEXING),
+    (ACCELERATION, Extension("VK_KHR_buffer_device_address", VULKAN_1_2)),
+    (ACCELERATION, Extension("VK_KHR_deferred_host_operations", None)),
+    (RAY_QUERY, SPIRV_1_4),
+    (RAY_QUERY, ACCELERATION),
+    (RAY_PIPELINE, SPIRV_1_4),
+    (RAY_PIPELINE, ACCELERATION),
+    (POSITION_FETCH, ACCELERATION),
+    (REORDER, RAY_PIPELINE),
+];
+
+/// The capabilities that the writer may use. It does not use `Int8` and `DotProduct`, which it
+/// would otherwise require for functions that WGSL promises on every device.
 #[rustfmt::skip]
 const CAPABILITIES: &[(Capability, Allowed)] = {
     use Allowed::{Always, Feature, FeatureOf, Subgroup};
@@ -84,10 +108,10 @@ const CAPABILITIES: &[(Capability, Allowed)] = {
         (C::FragmentBarycentricKHR, FeatureOf(Extension("VK_KHR_fragment_shader_barycentric", None), "fragmentShaderBarycentric")),
         (C::CooperativeMatrixKHR, FeatureOf(Extension("VK_KHR_cooperative_matrix", None), "cooperativeMatrix")),
         (C::MeshShadingEXT, FeatureOf(MESH, "meshShader")),
-        (C::RayQueryKHR, FeatureOf(Extension("VK_KHR_ray_query", None), "rayQuery")),
-        (C::RayTracingKHR, FeatureOf(Extension("VK_KHR_ray_tracing_pipeline", None), "rayTracingPipeline")),
-        (C::RayQueryPositionFetchKHR, FeatureOf(Extension("VK_KHR_ray_tracing_position_fetch", None), "rayTracingPositionFetch")),
-        (C::ShaderInvocationReorderEXT, FeatureOf(Extension("VK_EXT_ray_tracing_invocation_reorder", None), "rayTracingInvocationReorder")),
+        (C::RayQueryKHR, FeatureOf(RAY_QUERY, "rayQuery")),
+        (C::RayTracingKHR, FeatureOf(RAY_PIPELINE, "rayTracingPipeline")),
+        (C::RayQueryPositionFetchKHR, FeatureOf(POSITION_FETCH, "rayTracingPositionFetch")),
+        (C::ShaderInvocationReorderEXT, FeatureOf(REORDER, "rayTracingInvocationReorder")),
         // Their features depend on where the atomics are: see `add_atomics`.
         (C::AtomicFloat32AddEXT, Always),
         (C::Int64Atomics, Always),
@@ -123,21 +147,16 @@ pub(super) fn of(
     for extension in binary::extensions(words) {
         needs.add_extension(match extension.as_str() {
             "SPV_KHR_non_semantic_info" => Extension("VK_KHR_shader_non_semantic_info", VULKAN_1_3),
-            "SPV_KHR_storage_buffer_storage_class" => {
-                Extension("VK_KHR_storage_buffer_storage_class", VULKAN_1_1)
-            }
+            "SPV_KHR_storage_buffer_storage_class" => STORAGE_CLASS,
             _ => continue,
         });
     }
     if version == (1, 4) {
-        needs.add_extension(Extension("VK_KHR_spirv_1_4", VULKAN_1_2));
+        needs.add_extension(SPIRV_1_4);
     }
 
     // The rest has no capability.
-    let uses = info.get_entry_point(0);
-    let writes = module.global_variables.iter().any(|(handle, variable)| {
-        variable.binding.is_some() && uses[handle].intersects(GlobalUse::WRITE | GlobalUse::ATOMIC)
-    });
+    let writes = !non_writable::written(module, info).is_empty();
     needs.add(match module.entry_points[0].stage {
         ShaderStage::Vertex if writes => Allowed::Feature("vertexPipelineStoresAndAtomics"),
         ShaderStage::Fragment if writes => Allowed::Feature("fragmentStoresAndAtomics"),
@@ -177,8 +196,9 @@ impl Needs {
     }
 
     fn add_extension(&mut self, Extension(name, built_in): Extension) {
-        if built_in.is_none_or(|since| self.version < since) {
-            self.found.extensions.insert(name);
+        if built_in.is_none_or(|since| self.version < since) && self.found.extensions.insert(name) {
+            let own = DEPENDENCIES.iter().filter(|(dependent, _)| dependent.0 == name);
+            own.for_each(|&(_, dependency)| self.add_extension(dependency));
         }
     }
 

@@ -1,4 +1,4 @@
-//! What Vulkan does not take or naga's writer cannot write, though the validator lets it through.
+//! What Vulkan does not accept or naga's writer cannot write, though the validator allows it.
 
 use naga::{
     AddressSpace, Binding, Expression, GlobalVariable, Handle, Interpolation, MathFunction,

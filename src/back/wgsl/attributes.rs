@@ -1,4 +1,4 @@
-//! naga's writer drops `@early_depth_test` and diagnostic filters. The IR cannot make up for
+//! naga's writer drops `@early_depth_test` and diagnostic filters. The IR has no substitute for
 //! either, so they are put into the text.
 
 use naga::{ConservativeDepth, EarlyDepthTest, Expression, Module, Statement};

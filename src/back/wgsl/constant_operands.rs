@@ -1,6 +1,6 @@
 //! WGSL evaluates a constant expression when the shader is created, and refuses the shader if that
-//! overflows or leaves a function's domain. At run time the same is allowed. naga's writer turns
-//! the one into the other, because it drops each `let` of a literal.
+//! overflows or leaves a function's domain. At run time the same is allowed. naga's writer makes
+//! a run-time expression constant, because it drops each `let` of a literal.
 //!
 //! ```wgsl
 //! return (2147483647i + 1i);                          // naga
@@ -17,9 +17,15 @@ use crate::ir::{
     walk::{self, Reference},
 };
 
-/// Binds the operands with `let` wherever being constant could make an error of an operation.
+/// Binds the operands with `let` wherever being constant could make an operation an error.
 pub(super) fn bind_with_let(module: &mut Module) {
-    let plans: Vec<_> = ir::functions(module).map(|(id, each)| (id, plan(each))).collect();
+    // naga's parser cannot convert a 64-bit constant to every other type.
+    let has_64_bits = ir::types::unusual_scalars(module).any(|scalar| scalar.width == 8);
+    let can_fail = |each: &Expression| {
+        can_fail(each) || (has_64_bits && matches!(each, Expression::As { .. }))
+    };
+    let plans: Vec<_> =
+        ir::functions(module).map(|(id, each)| (id, plan(each, can_fail))).collect();
     for (id, mut plan) in plans.into_iter().filter(|(_, plan)| !plan.0.is_empty()) {
         ir::rewrite(module, id, &mut plan);
     }
@@ -40,7 +46,7 @@ pub(super) fn at_run_time(b: &Builder<'_>, name: &str, value: Value) -> Value {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Written {
     Constant,
-    /// A constant that was none in the source.
+    /// Constant, though the source had a `let`.
     LostLet,
     RunTime,
 }
@@ -48,7 +54,7 @@ enum Written {
 /// For each expression to change, the name for each of its operands that is to be bound.
 struct Plan(FastHashMap<Value, Vec<Option<String>>>);
 
-fn plan(function: &Function) -> Plan {
+fn plan(function: &Function, can_fail: impl Fn(&Expression) -> bool) -> Plan {
     let mut plan = Plan(FastHashMap::default());
     let mut written = Vec::with_capacity(function.expressions.len());
     let mut operands = Vec::new();
@@ -106,7 +112,7 @@ fn can_be_constant(expression: &Expression) -> bool {
     )
 }
 
-/// Whether some constant operands make an error of it.
+/// Whether some constant operands make it an error.
 fn can_fail(expression: &Expression) -> bool {
     use BinaryOperator::{Add, Divide, Modulo, Multiply, ShiftLeft, ShiftRight, Subtract};
     match *expression {

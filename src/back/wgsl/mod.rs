@@ -1,15 +1,18 @@
 //! WGSL.
 
 mod attributes;
+mod bitcasts;
+mod browser;
 mod constant_operands;
-
 mod enables;
+mod literals;
 mod missing_operations;
 mod names;
 mod nesting;
 mod non_finite;
 mod plain_barriers;
 mod result_structs;
+mod static_uses;
 mod unsupported;
 
 use naga::{
@@ -32,7 +35,13 @@ use crate::{
 
 /// How to write WGSL.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct WgslTarget {}
+pub struct WgslTarget {
+    /// Writes for a browser instead of wgpu. Off by default.
+    ///
+    /// The text then has `enable subgroups;` if it needs that, which naga and wgpu cannot parse.
+    /// A shader that needs one of wgpu's own extensions is an error.
+    pub for_browser: bool,
+}
 
 impl Backend for WgslTarget {
     type Code = String;
@@ -52,6 +61,10 @@ impl Backend for WgslTarget {
         fixes::fall_through::lower(module);
         fixes::final_return::add(module);
         fixes::signed_texels::convert(module);
+        fixes::pointer_arguments::pass_whole_variables(module)?;
+        fixes::half_parts::widen(module);
+        bitcasts::lower(module);
+        browser::add_ballot_predicates(module);
         plain_barriers::spell_out(module);
         expand_inverse(module);
         missing_operations::lower(module);
@@ -68,7 +81,10 @@ impl Backend for WgslTarget {
         nesting::limit(module)?;
         enables::declare_types(module);
         fixes::cooperative_types::declare(module);
-        names::settle_stage_variables(module);
+        names::rename_stage_variables(module);
+        if self.for_browser {
+            browser::refuse_wgpu_extensions(module)?;
+        }
         Ok(())
     }
 
@@ -84,7 +100,12 @@ impl Backend for WgslTarget {
         written.map_err(|cause| output.explain(&cause))?;
         let mut code = output.text;
         stage.entry_point = names::entry_point(&module);
+        literals::keep_in_range(&mut code);
+        static_uses::restore(&mut code, &module, info, &stage.entry_point);
         attributes::restore(&mut code, &module, &stage.entry_point);
+        if self.for_browser {
+            browser::enable_subgroups(&mut code, &module, stage);
+        }
         Ok(code)
     }
 }

@@ -1,4 +1,4 @@
-//! The names that naga's writer gives, which it does not report.
+//! The names that naga's writer chooses. It does not report them.
 
 use naga::{
     FastHashMap, Module,
@@ -7,7 +7,7 @@ use naga::{
 };
 
 /// Names everything as the writer does.
-fn all(module: &Module) -> FastHashMap<NameKey, String> {
+pub(super) fn all(module: &Module) -> FastHashMap<NameKey, String> {
     let mut names = FastHashMap::default();
     Namer::default().reset(
         module,
@@ -20,14 +20,14 @@ fn all(module: &Module) -> FastHashMap<NameKey, String> {
     names
 }
 
-/// What the only entry point is called in the text: `vs1` becomes `vs1_`, for one.
+/// What the only entry point is called in the text: `vs1` becomes `vs1_`, for example.
 pub(super) fn entry_point(module: &Module) -> String {
     all(module).remove(&NameKey::EntryPoint(0)).unwrap_or_default()
 }
 
-/// In `@mesh(…)` and `@payload(…)` the writer has a variable's name from before it renamed it. So
-/// these get names that it leaves alone.
-pub(super) fn settle_stage_variables(module: &mut Module) {
+/// In `@mesh(…)` and `@payload(…)` the writer uses a variable's name from before it renamed it. So
+/// these variables get names that it does not change.
+pub(super) fn rename_stage_variables(module: &mut Module) {
     let entry_point = &module.entry_points[0];
     let output = entry_point.mesh_info.as_ref().map(|mesh| mesh.output_variable);
     let variables = [

@@ -10,7 +10,7 @@ use crate::{
 /// WGSL's limit on braces in a function.
 const DEEPEST_BLOCK: u32 = 127;
 
-/// Refuses blocks that lie too deep.
+/// Refuses blocks that nest too deeply.
 pub(super) fn limit(module: &Module) -> Result<()> {
     ir::functions(module).try_for_each(|(_, function)| check_blocks(function))
 }

@@ -14,7 +14,7 @@ use crate::ir::{
     walk::{self, Reference},
 };
 
-/// Moves each such value into the code that uses it. Tells whether there was one.
+/// Moves each such value into the code that uses it. Returns whether there was one.
 pub(super) fn make_at_run_time(module: &mut Module) -> bool {
     let is_non_finite =
         |each: &Expression| matches!(*each, Expression::Literal(it) if non_finite(it).is_some());

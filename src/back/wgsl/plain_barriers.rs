@@ -1,5 +1,5 @@
-//! WGSL names a barrier by the memory that it orders. Of one that orders none, and only waits,
-//! naga's writer leaves nothing.
+//! WGSL names a barrier by the memory that it orders. naga's writer drops one that only
+//! waits, and orders no memory.
 
 use naga::{Barrier, Module, Statement};
 

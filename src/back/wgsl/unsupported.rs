@@ -1,4 +1,4 @@
-//! What WGSL cannot say, or naga's writer cannot write.
+//! What WGSL cannot express, or naga's writer cannot write.
 
 use naga::{
     Binding, BuiltIn, ImageClass, ImageDimension, Module, Span, TypeInner, common::wgsl::TryToWgsl,

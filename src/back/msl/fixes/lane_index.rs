@@ -4,8 +4,8 @@
 
 use naga::{AddressSpace, Binding, BuiltIn, Module, StructMember, TypeInner};
 
-use super::names;
 use crate::ir::types::{self, members};
+use crate::limits::names;
 
 /// Gives the member a name that nothing else has.
 ///

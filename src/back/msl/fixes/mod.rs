@@ -4,11 +4,9 @@
 //! test that stock naga still fails, so an upgrade tells which can go.
 
 mod gaps;
-mod half_parts;
 mod lane_index;
 mod level_zero;
 mod named_textures;
-mod names;
 mod negative_layer;
 mod packed_dot;
 mod pointer_arguments;
@@ -23,7 +21,7 @@ use naga::{Expression, Function, Module, valid::ModuleInfo};
 use super::support::{DEBUG_PRINTF, Version};
 use crate::{
     Result,
-    back::fixes::{cooperative_types, final_return, shift_counts},
+    back::fixes::{cooperative_types, final_return, half_parts, shift_counts},
     ir::{self, FunctionId, Rules, Value, functions_mut},
     passes::inverse::expand_inverse,
 };

@@ -9,7 +9,7 @@ use rspirv::{
 
 use crate::{Result, back::spirv::binary, ir::types};
 
-pub(in crate::back::spirv) fn mend(words: &mut Vec<Word>, module: &Module) -> Result<()> {
+pub(in crate::back::spirv) fn correct(words: &mut Vec<Word>, module: &Module) -> Result<()> {
     let is_affected = |ty: &TypeInner| match *ty {
         TypeInner::Image { dim, arrayed: true, class } => {
             dim == ImageDimension::D1

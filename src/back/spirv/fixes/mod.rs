@@ -12,7 +12,9 @@ mod formatless_reads;
 mod image_queries;
 mod narrow_interfaces;
 mod non_uniform;
+pub(super) mod non_writable;
 mod sample_mask;
+mod size;
 
 use naga::{Module, valid::ModuleInfo};
 
@@ -23,13 +25,14 @@ use crate::{Result, back::fixes::for_spirv_writer, limits, reflection::StageRefl
 pub(super) fn before_validation(module: &mut Module, chosen: Option<(u8, u8)>) -> Result<()> {
     for_spirv_writer(module)?;
     unsupported::check(module)?;
+    size::check(module)?;
     let version = version::choose(module, chosen)?;
     barriers::order_some_memory(module);
     buffer_arrays::separate_elements(module)?;
     explicit_layout::separate_types(module, version)
 }
 
-/// The fixes that are made in what the writer has written.
+/// The fixes that are made in the binary.
 pub(super) fn in_binary(
     words: &mut Vec<u32>,
     module: &Module,
@@ -39,13 +42,14 @@ pub(super) fn in_binary(
 ) -> Result<()> {
     limits::output::check(size_of_val(&words[..]))?;
     sample_mask::make_array(words, stage)?;
-    image_queries::mend(words, module)?;
+    image_queries::correct(words, module)?;
     explicit_layout::strip(words, module, version);
     buffer_arrays::decorate_blocks(words, stage)?;
     draw_parameters::declare(words, stage);
     formatless_reads::declare(words, module);
     descriptor_indexing::declare(words, module, info, stage);
     non_uniform::decorate(words)?;
+    non_writable::decorate(words, module, info, stage);
     narrow_interfaces::declare(words);
     device_scope::declare(words, module);
     Ok(())

@@ -1,5 +1,5 @@
 //! Where invocations pick different resources from a binding array, Vulkan wants `NonUniform` on the
-//! very operand that an instruction reaches the resource by (VUID-RuntimeSpirv-None-10148). naga
+//! operand through which an instruction accesses the resource (VUID-RuntimeSpirv-None-10148). naga
 //! leaves it off a sampled image, and off the pointer that an array's length is taken from. A driver
 //! may then use one invocation's resource for all.
 

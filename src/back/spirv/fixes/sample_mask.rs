@@ -1,5 +1,5 @@
 //! naga declares `SampleMask` as a `u32`, where Vulkan demands an array of them
-//! (VUID-SampleMask-SampleMask-04359). Valid IR cannot hold the array, so the binary is mended.
+//! (VUID-SampleMask-SampleMask-04359). Valid IR cannot hold the array, so the binary is edited.
 
 use rspirv::{
     dr::{Builder, Instruction, Operand},
@@ -59,7 +59,7 @@ fn retype(b: &mut Builder, variable: Word) -> Option<Element> {
     let [Operand::StorageClass(class), Operand::IdRef(uint)] = pointer.operands[..] else {
         return None;
     };
-    // The variable moves behind its new type.
+    // The variable moves after its new type.
     globals.remove(at);
 
     let (zero, one) = (b.constant_bit32(uint, 0), b.constant_bit32(uint, 1));

@@ -1,11 +1,22 @@
-//! The names in a module.
+//! The names in a module, and the limit on their length.
 
-use naga::Module;
+use naga::{Module, Span};
 
-use crate::ir::{self, types::members};
+use super::{MAX_MODULE_NAME_BYTES, too_many};
+use crate::{
+    Result,
+    ir::{self, types::members},
+};
 
-/// Every name that the writer may declare.
-pub(super) fn all(module: &Module) -> impl Iterator<Item = &String> {
+pub(super) fn check(module: &Module) -> Result<()> {
+    if all(module).any(|name| name.len() > MAX_MODULE_NAME_BYTES) {
+        return Err(too_many(MAX_MODULE_NAME_BYTES, "bytes in one name", Span::UNDEFINED));
+    }
+    Ok(())
+}
+
+/// Every name that a writer may declare.
+pub(crate) fn all(module: &Module) -> impl Iterator<Item = &String> {
     let in_functions = ir::functions(module).flat_map(|(_, function)| {
         let arguments = function.arguments.iter().map(|argument| &argument.name);
         let locals = function.local_variables.iter().map(|(_, local)| &local.name);

@@ -1,9 +1,9 @@
-//! naga writes its `modf` and `frexp` helpers for `float` even when they are for `half`.
+//! naga's MSL writer declares its `modf` and `frexp` helpers for `float` even when they are for
+//! `half`. And in WGSL, the exponent of an `f16` is an `i32` to a browser but an `i16` to naga.
 
 use naga::{Expression, MathFunction, Module, PredeclaredType, Scalar};
 
-use super::rewrite_where;
-use crate::ir::{Builder, Rules, Value};
+use crate::ir::{self, Builder, Rules, Value};
 
 /// Splits an `f16` as an `f32`, which is exact.
 ///
@@ -11,15 +11,18 @@ use crate::ir::{Builder, Rules, Value};
 /// modf(x)                                                    // before
 /// let p = modf(f32(x)); Result(f16(p.fract), f16(p.whole))   // after
 /// ```
-pub(super) fn widen(module: &mut Module) {
+pub(in crate::back) fn widen(module: &mut Module) {
     if module.special_types.predeclared_types.keys().any(is_for_half) {
-        rewrite_where(module, &mut Widen, |expression| {
-            matches!(
-                expression,
-                Expression::Math { fun: MathFunction::Modf | MathFunction::Frexp, .. }
-            )
-        });
-        // The writer makes a helper for each of these, used or not.
+        let splits = |expression: &Expression| {
+            use MathFunction::{Frexp, Modf};
+            matches!(expression, Expression::Math { fun: Modf | Frexp, .. })
+        };
+        ir::rewrite_where(
+            module,
+            |_, each| each.expressions.fetch_if(splits).is_some(),
+            &mut Widen,
+        );
+        // The MSL writer makes a helper for each of these, used or not.
         module.special_types.predeclared_types.retain(|result, _| !is_for_half(result));
     }
 }
