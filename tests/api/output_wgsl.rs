@@ -170,7 +170,7 @@ fn cooperative_matrices_are_enabled_for_a_load() {
 }
 
 #[test]
-fn what_overflows_at_run_time_still_does_so_then() {
+fn an_overflow_through_a_let_does_not_become_a_constant_error() {
     for body in [
         "let big = 3e38f; x = big * big;",
         "let negative = -1.0; x = sqrt(negative);",

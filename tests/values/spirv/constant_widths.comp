@@ -1,6 +1,4 @@
 // out: -3 40000 -1 -5 1 3 12
-// skip: wgsl
-// naga cannot parse a WGSL conversion of a 64-bit literal.
 #version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 layout(binding = 0) readonly buffer In { int n[64]; };
