@@ -9,7 +9,7 @@ use crate::{
 };
 
 const MEMBERS: &str = "
-    float lone; float floats[3]; vec2 pairs[2]; mat2 small; mat2x3 wide[2]; mat4x2 tall;
+    float single; float floats[3]; vec2 pairs[2]; mat2 small; mat2x3 wide[2]; mat4x2 tall;
     Inner inner[2]; vec3 three; float tight; Tiny tiny[3]; Tiny last; mat4 square;";
 
 const TYPES: &str = "
@@ -20,7 +20,7 @@ const TYPES: &str = "
 
 const READS: &str = "
     int one = zero + 1;
-    put(b.lone); put(b.floats[2]); put(b.floats[one]); put(b.pairs[one]);
+    put(b.single); put(b.floats[2]); put(b.floats[one]); put(b.pairs[one]);
     put(b.small * vec2(1, 100)); put(b.small[one]); put(b.small[0][one]);
     put(b.wide[one] * vec2(1, 100)); put(b.wide[0][one]); put(b.wide[one][one][one + 1]);
     put(b.tall * vec4(1, 2, 3, 4)); put(b.tall[3]); put(b.tall[one + 1].y);

@@ -40,13 +40,13 @@ fn an_array_of_structs_takes_a_location_per_member() {
         layout(location = 3) in vec3 second_dir;
         layout(location = 0) out vec4 c;
         void main() { c = vec4(second_dir, first_gain); }";
-    let twin = "
+    let equivalent = "
         layout(location = 0) in vec4 p; layout(location = 0) out float gain; layout(location = 3) out vec3 dir;
         void main() { gl_Position = p; gain = p.w; dir = p.xyz; }";
     let gpu = Gpu::get();
     let ours =
         gpu.draw(&with_corners(Pair::glsl(case!("struct_array.vert"), fragment).compiled(1)));
-    assert_alike(&ours, &gpu.draw(&with_corners(Pair::glsl(twin, fragment).original(1))));
+    assert_alike(&ours, &gpu.draw(&with_corners(Pair::glsl(equivalent, fragment).original(1))));
 }
 
 #[test]
@@ -174,12 +174,12 @@ fn components_share_a_location() {
         layout(location = 0, component = 1) out vec3 gba;
         layout(location = 0) out float r;
         void main() { r = last; gba = vec3(middle[0], middle[1].y); }";
-    let twin = Pair::glsl(
+    let equivalent = Pair::glsl(
         "layout(location = 0) in vec4 p; layout(location = 0) out vec4 v; void main() { gl_Position = p; v = p.wxyz; }",
         "layout(location = 0) in vec4 v; layout(location = 0) out vec4 c; void main() { c = v; }",
     );
     let ours = gpu.draw(&with_corners(Pair::glsl(vertex, fragment).compiled(1)));
-    assert_alike(&ours, &gpu.draw(&with_corners(twin.original(1))));
+    assert_alike(&ours, &gpu.draw(&with_corners(equivalent.original(1))));
 }
 
 #[test]
@@ -240,11 +240,11 @@ fn a_fragment_reads_clip_distances_at_any_index() {
             "void main(){",
             &format!("layout(location=0) out int which; layout(location=1) out vec4 copy; void main(){{ which = {which}; copy = p;"),
         );
-        let twin = format!(
+        let equivalent = format!(
             "layout(location=1) in vec4 copy; layout(location=0) out vec4 c; void main() {{ c = vec4(copy[{which}]); }}"
         );
         let pair = Pair::glsl(&vertex, case!("fragment_read_dynamic.frag"));
-        assert_both_clip_modes_draw(&pair, Pair::glsl(&vertex, &twin).original(1));
+        assert_both_clip_modes_draw(&pair, Pair::glsl(&vertex, &equivalent).original(1));
     }
 }
 

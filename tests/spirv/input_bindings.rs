@@ -160,3 +160,12 @@ fn a_1d_texture_takes_a_bias() {
         void main() { c = texture(ramp, t.x, 0.5) + textureProj(ramp, t, 1) + texture(ramps, t, 2); }",
     ));
 }
+
+#[test]
+fn an_image_that_is_only_queried_needs_no_access() {
+    assert_compiles(&shader(
+        "frag",
+        "layout(binding = 0, rgba8) uniform readonly writeonly image2D i;
+        layout(location = 0) out ivec2 size; void main() { size = imageSize(i); }",
+    ));
+}

@@ -143,3 +143,13 @@ fn an_override_must_fit_what_it_sizes() {
         "`first` of `B`, which reaches into what follows it",
     );
 }
+
+#[test]
+fn blend_sources_may_differ_in_size_and_the_first_may_be_missing() {
+    for first in ["", "layout(location = 0, index = 0) out vec2 first;"] {
+        let source = format!(
+            "{first} layout(location = 0, index = 1) out vec4 second; void main() {{ second = vec4(1); }}"
+        );
+        assert_compiles(&shader("frag", &source));
+    }
+}

@@ -92,6 +92,13 @@ fn features_of_a_fragment_stage() {
             "subgroupInclusiveMin(p)",
             "scan with `OpGroupNonUniformFMin`",
         ),
+        ("", "float f() { memoryBarrier(); return 1; }", "f()", "outside a compute stage"),
+        (
+            "EXT_shader_explicit_arithmetic_types",
+            "layout(push_constant) uniform P { int16_t s; };",
+            "s",
+            "16-bit integer in push constants",
+        ),
         (
             "EXT_ray_query",
             "bool f() { rayQueryEXT q; return rayQueryProceedEXT(q); }",
@@ -129,6 +136,22 @@ fn features_of_a_vertex_stage() {
         "vert",
         "layout(location = 0) invariant out float v; void main() { v = 1; }",
         "`invariant` output",
+    );
+}
+
+#[test]
+fn features_of_a_compute_stage() {
+    assert_refused(
+        "comp",
+        "#extension GL_EXT_shader_atomic_float : require
+        shared float sum; void main() { atomicAdd(sum, 1); }",
+        "float atomic on the workgroup variable `sum`",
+    );
+    assert_refused(
+        "comp",
+        "#extension GL_KHR_shader_subgroup_basic : require
+        layout(local_size_y = 2) in; shared uint lane; void main() { lane = gl_SubgroupInvocationID; }",
+        "in a 2D or 3D workgroup",
     );
 }
 

@@ -3,7 +3,7 @@
 //! naga's reader ignores it, and its writers tell it from the memory that the barrier orders. So
 //! `subgroupBarrier()` would wait for the whole workgroup, which need not all come by.
 
-use rspirv::spirv::{Decoration, MemorySemantics, Op, Scope};
+use rspirv::spirv::{Decoration, ExecutionModel, MemorySemantics, Op, Scope};
 
 use super::{
     binary::{Binary, Edit, Instruction},
@@ -12,6 +12,15 @@ use super::{
 use crate::Result;
 
 pub(super) fn mend(binary: &mut Binary) -> Result<()> {
+    for entry in binary.entries.iter().filter(|entry| entry.model != ExecutionModel::GLCompute) {
+        for function in binary.reachable([entry.function])? {
+            let mut ops = binary.function(function)?.instructions().map(|each| each.op);
+            if let Some(op) = ops.find(|op| matches!(op, Op::ControlBarrier | Op::MemoryBarrier)) {
+                return Err(unsupported(format!("a barrier (`Op{op:?}`) outside a compute stage")));
+            }
+        }
+    }
+
     // Only for these does a barrier promise that one invocation sees another's writes.
     let is_coherent =
         |id| binary.has(id, Decoration::Coherent) || binary.has(id, Decoration::Volatile);

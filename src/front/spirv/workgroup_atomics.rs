@@ -8,7 +8,10 @@ use std::collections::HashMap;
 
 use rspirv::spirv::{Op, StorageClass};
 
-use super::binary::{Atomics, Binary, Code, Edit, Id, Instruction, NO_ID, Place, Target, Type};
+use super::{
+    binary::{Atomics, Binary, Code, Edit, Id, Instruction, NO_ID, Place, Target, Type},
+    refusal::unsupported,
+};
 use crate::Result;
 
 pub(super) fn mend(binary: &mut Binary) -> Result<()> {
@@ -40,6 +43,11 @@ pub(super) fn mend(binary: &mut Binary) -> Result<()> {
             (Op::Store, _) => {
                 let pointer = code.access(root, &indices)?;
                 store(code, pointer, instruction.operand(1)?).map(|()| Edit::Remove)
+            }
+            (Op::AtomicFAddEXT, _) => {
+                let name = code.describe(root);
+                Err(unsupported(format!("a float atomic on the workgroup variable {name}"))
+                    .note("use integers, or a storage buffer"))
             }
             (_, operands) => {
                 let pointer = code.access(root, &indices)?;

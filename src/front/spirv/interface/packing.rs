@@ -77,7 +77,27 @@ pub(super) fn pack(pieces: &[Piece]) -> Result<Vec<Pack<'_>>> {
         }
         pack.pieces.push(piece);
     }
-    Ok(packs.into_values().collect())
+    let mut packs: Vec<_> = packs.into_values().collect();
+    if is_dual_source {
+        match_blend_sources(&mut packs);
+    }
+    Ok(packs)
+}
+
+/// naga requires both blend sources, with the same type. What the shader leaves out is zero.
+fn match_blend_sources(packs: &mut Vec<Pack<'_>>) {
+    let mut sources: Vec<_> = packs.iter_mut().filter(|it| it.leaf.location() == Some(0)).collect();
+    let components = sources.iter().map(|it| it.leaf.ty.components()).max().unwrap_or(1);
+    for source in &mut sources {
+        source.leaf.ty.size = types::vector_size(components as usize);
+    }
+    if let [second] = sources.as_slice() {
+        let mut leaf = Leaf { name: "unwritten".to_owned(), ..second.leaf.clone() };
+        if let Binding::Location { blend_src: Some(source @ 1), .. } = &mut leaf.binding {
+            *source = 0;
+            packs.insert(0, Pack { leaf, pieces: Vec::new() });
+        }
+    }
 }
 
 impl Pack<'_> {

@@ -82,6 +82,16 @@ pub(super) fn collect(binary: &Binary, entry: &Entry, stage: &mut Stage) -> Resu
         splitter.split(ty, binary.name(variable).unwrap_or_default(), &[], &[variable.into()])?;
         stage.per_sample |= splitter.per_sample;
     }
+    check_subgroup_builtins(stage)
+}
+
+fn check_subgroup_builtins(stage: &Stage) -> Result<()> {
+    let is_about_subgroups = |piece: &Piece| {
+        matches!(piece.slot, Slot::BuiltIn(BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId))
+    };
+    if stage.kind == ShaderStage::Vertex && stage.inputs.iter().any(is_about_subgroups) {
+        return Err(unsupported("a subgroup builtin in a vertex stage"));
+    }
     let is_subgroup_index = |piece: &&Piece| {
         matches!(piece.slot, Slot::BuiltIn(BuiltIn::SubgroupId | BuiltIn::SubgroupInvocationId))
     };

@@ -24,6 +24,10 @@ pub(super) fn mend(binary: &mut Binary) -> Result<()> {
         };
     }
     for (variable, _) in binary.variables(StorageClass::UniformConstant)? {
+        // An image that is only queried may allow neither access, and naga's MSL writer panics.
+        if binary.has(variable, Decoration::NonReadable) {
+            binary.undecorate(variable, Decoration::NonWritable);
+        }
         for decoration in [Decoration::Coherent, Decoration::Volatile] {
             if binary.has(variable, decoration)
                 && read.contains(&variable)

@@ -10,7 +10,7 @@ use crate::{
     front::spirv::{
         binary::{Atomics, Binary, Id, NO_ID, Numeric, Type},
         buffers::layout::{Field, Form, Layout, spread},
-        refusal::{malformed, too_large},
+        refusal::{malformed, too_large, unsupported},
     },
 };
 
@@ -22,6 +22,10 @@ impl Planner {
         numeric: Numeric,
         site: Site,
     ) -> Result<Layout> {
+        if site.class == StorageClass::PushConstant && numeric.is_integer() && numeric.bits == 16 {
+            return Err(unsupported("a 16-bit integer in push constants")
+                .note("pack two of them into a 32-bit integer"));
+        }
         let width = numeric.bits / 8;
         let alignment = width * numeric.count.next_power_of_two();
         let may_be_atomic = site.atomics == Some(Atomics::InVectors) && numeric.count > 1;
