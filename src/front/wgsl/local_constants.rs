@@ -10,13 +10,17 @@ use super::{edits::Edits, tokens::TokenList};
 /// const n = 4u; var count = n; var a: array<f32, n>;     // after
 /// ```
 pub(super) fn keep_constant(tokens: &TokenList<'_>, edits: &mut Edits) {
+    let declarations = tokens.find("struct").chain(tokens.find("alias"));
+    let types: FastHashSet<_> = declarations.filter_map(|at| tokens.word(at + 1)).collect();
     let (mut braces, mut constants) = (0, FastHashSet::default());
     let (mut candidates, mut assigned) = (Vec::new(), FastHashSet::default());
     for index in tokens.indices() {
         braces += i32::from(tokens.is_mark(index, b"{")) - i32::from(tokens.is_mark(index, b"}"));
         match tokens.word(index) {
             Some("const") if braces > 0 => constants.extend(tokens.word(index + 1)),
-            Some("let") if copies_one_of(&constants, tokens, index) => candidates.push(index),
+            Some("let") if copies_one_of(&constants, &types, tokens, index) => {
+                candidates.push(index)
+            }
             Some(name) if tokens.starts_statement(index) => _ = assigned.insert(name),
             _ if braces == 0 => {
                 // An assignment to a `let` has to stay an error.
@@ -33,7 +37,12 @@ pub(super) fn keep_constant(tokens: &TokenList<'_>, edits: &mut Edits) {
 }
 
 /// Whether the `let` at `keyword` may be initialized with one of `constants`, or with a part of one.
-fn copies_one_of(constants: &FastHashSet<&str>, tokens: &TokenList<'_>, keyword: usize) -> bool {
+fn copies_one_of(
+    constants: &FastHashSet<&str>,
+    types: &FastHashSet<&str>,
+    tokens: &TokenList<'_>,
+    keyword: usize,
+) -> bool {
     let is_constant = |at: usize| tokens.word(at).is_some_and(|name| constants.contains(name));
     let mut rest = (keyword + 1..tokens.indices().end)
         .take_while(|&at| !tokens.is_mark(at, b";") && tokens.word(at) != Some("let"))
@@ -47,7 +56,7 @@ fn copies_one_of(constants: &FastHashSet<&str>, tokens: &TokenList<'_>, keyword:
     }
     // As in `array(c, d)[0]`.
     let takes_part = |at: usize| tokens.is_mark(at, b".[") && tokens.is_mark(at - 1, b")");
-    ["array", "vec", "mat"].iter().any(|constructor| name.starts_with(constructor))
-        && rest.clone().any(is_constant)
-        && rest.any(takes_part)
+    let is_constructor = types.contains(name)
+        || ["array", "vec", "mat"].iter().any(|prefix| name.starts_with(prefix));
+    is_constructor && rest.clone().any(is_constant) && rest.any(takes_part)
 }

@@ -1,6 +1,4 @@
 // out: 4 75 400000 2 5 3 4 6
-// wgpu cannot take this WGSL output yet.
-// skip: wgsl
 enable f16;
 @group(0) @binding(0) var<storage> n: array<i32, 64>;
 @group(0) @binding(1) var<storage, read_write> o: array<i32, 64>;

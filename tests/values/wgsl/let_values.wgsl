@@ -1,6 +1,7 @@
 // out: 5 -2147483648 7 0 6 7 3 2 -2147483648 4 0
 @group(0) @binding(0) var<storage> n: array<i32, 64>;
 @group(0) @binding(1) var<storage, read_write> o: array<i32, 64>;
+struct Box { content: i32 }
 @compute @workgroup_size(1) fn main() {
     let i = 2;
     let negative = -1;
@@ -22,7 +23,8 @@
     const length = 4i;
     let copy = length;
     let picked = array(length, 1)[0];
+    let unboxed = Box(length).content;
     var b: array<i32, length>;
-    o[9] = (copy + picked) / 2 + b[length - 1];
+    o[9] = (copy + picked + unboxed) / 3 + b[length - 1];
     o[10] = (vec2(n[1]) % vec2(n[2], 0)).y;
 }

@@ -1,6 +1,4 @@
 // out: 5 62 64 11 7 12 13 4
-// wgpu cannot take this WGSL output yet.
-// skip: wgsl
 requires unrestricted_pointer_parameters;
 struct Input { zero: i32, one: i32, rest: array<i32> }
 @group(0) @binding(0) var<storage> n: Input;
