@@ -5,7 +5,7 @@
 alias Vertex = vec2i;
 
 fn prepare(outer: vec4f, inner: vec2f) -> Patch {
-    if !(is_positive(outer.x) & is_positive(outer.y)) {
+    if !are_positive(outer.xy) {
         return Patch();
     }
     let lines = subdivide_equally(fixed_level(outer.x));

@@ -18,7 +18,8 @@
 //!
 //! Where Vulkan leaves a choice, the vertices and triangles are those of Direct3D's pattern, which
 //! lavapipe also makes. The order of a patch's primitives, and which corner of a triangle comes
-//! first, are our own.
+//! first, are our own. Coordinates are multiples of 2^-16, so in the triangle domain with
+//! fractional spacing, a triangle that is about that thin can be flipped by rounding.
 
 /// The highest tessellation level. Higher ones are clamped to it.
 pub(crate) const MAX_LEVEL: u32 = 64;
@@ -129,7 +130,7 @@ impl Modes {
         [&common, domain, &[output]].concat().join("\n")
     }
 
-    /// Whether triangles have a negative signed area in (u, v), which is how Vulkan defines winding.
+    /// Whether triangles have a negative signed area in (u, v), by which Vulkan defines winding.
     fn has_negative_area(self) -> bool {
         let is_upper_left = self.origin == DomainOrigin::UpperLeft;
         self.domain != Domain::Isolines

@@ -11,7 +11,7 @@ struct Vertex {
 }
 
 fn prepare(outer: vec4f, inner: vec2f) -> Patch {
-    if !(is_positive(outer.x) & is_positive(outer.y) & is_positive(outer.z) & is_positive(outer.w)) {
+    if !(are_positive(outer.xy) & are_positive(outer.zw)) {
         return Patch();
     }
     let edges = vec4i(

@@ -24,6 +24,10 @@ fn is_positive(level: f32) -> bool {
     return (bits > 0) & (bits <= 0x7f800000);
 }
 
+fn are_positive(levels: vec2f) -> bool {
+    return is_positive(levels.x) & is_positive(levels.y);
+}
+
 // Clamps a level to 1 ..= MAX_LEVEL, in fixed point. NaN counts as 1.
 fn fixed_level(level: f32) -> i32 {
     // Positive floats are ordered like their bits.

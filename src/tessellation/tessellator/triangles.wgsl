@@ -14,7 +14,7 @@ struct Vertex {
 }
 
 fn prepare(outer: vec4f, inner: vec2f) -> Patch {
-    if !(is_positive(outer.x) & is_positive(outer.y) & is_positive(outer.z)) {
+    if !(are_positive(outer.xy) & is_positive(outer.z)) {
         return Patch();
     }
     let edges = vec3i(fixed_level(outer.x), fixed_level(outer.y), fixed_level(outer.z));

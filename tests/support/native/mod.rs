@@ -20,6 +20,10 @@
 //!
 //! As in WebGPU, y points up in clip space, and the first row of pixels is the top one.
 //!
+//! lavapipe tessellates the patches of an instance in batches. When a batch makes very many
+//! vertices, it loses geometry and takes quadratic time: 1,024 quads at level 4 are fine, and 256
+//! at level 64 take minutes. So spread the patches of a large draw over instances.
+//!
 //! The driver is lavapipe, unless `WGPU_ADAPTER_NAME` holds part of another's name. A missing
 //! driver or validation layer is a failure. `NO_VALIDATION_LAYER=1` does without the layer.
 
