@@ -1,10 +1,10 @@
 //! A clamp that is wrongly left out is a stray memory access. So programs are run: guarded, each
-//! must stay in bounds, and do just what the original does if every index is clamped.
+//! must stay in bounds and divide safely, and do just what the original does if every index is clamped.
 //! That holds whether or not it was simplified first.
 
 use naga_pipeline::{
     naga::Module,
-    passes::{entry_point_io::canonicalize, robustness::add_bounds_checks, simplify::simplify},
+    passes::{entry_point_io::canonicalize, safety::add_checks, simplify::simplify},
 };
 use proptest::{collection::vec, prelude::*, sample::select};
 
@@ -34,7 +34,7 @@ fn program(helper: &str, body: &str) -> String {
 fn guarded(original: &Module) -> Module {
     let mut module = original.clone();
     canonicalize(&mut module, &Default::default()).unwrap();
-    run(&mut module, |module| add_bounds_checks(module, &Default::default())).unwrap();
+    run(&mut module, |module| add_checks(module, &Default::default())).unwrap();
     module
 }
 
@@ -44,6 +44,7 @@ fn execute(module: &Module, strays: Strays, given: [u32; 2]) -> (Result<(), Stop
         |components: &[u32]| Datum::Parts(components.iter().copied().map(Datum::U32).collect());
     let mut machine = Machine::new(module, strays, 1 + given[0].wrapping_add(given[1]) % 6);
     machine.memory[0] = vector(&given);
+    machine.is_strict = strays == Strays::Fail;
     let lane = vector(&[given[1] % 4, given[0] % 2, 0]);
     let end = machine.call(&module.entry_points[0].function, vec![lane]).map(drop);
     (end, machine.memory[1..4].to_vec())
@@ -97,6 +98,12 @@ fn provable_indices_get_no_clamp() {
         "four[lane.x] = sixteen[lane.y * 4u + lane.x] + four[lane.yx.y] + four[max(t, 0) & 3];",
         "for (var i = 0; i < 4; i++) { four[i] = 1u; }",
         "for (var i = 15; i >= 0; i -= 2) { sixteen[i] = 1u; }",
+        "loop { if s < 4 { if k == 1u { continue; } four[s] = 1u; continue; } else { break; } continuing { s++; } }",
+        "loop { four[s] = 1u; continuing { s++; break if s >= 4; } }",
+        "loop { let i = s; if i < 4 { continue; } else { break; } continuing { four[i] = 1u; s = i + 1; } }",
+        "for (var p = vec2(0); p.y < 4; p.y++) { four[p.y] = four[p.x]; }",
+        "for (var step = 8u; step > 0u; step >>= 1u) { sixteen[lane.x + step] = 1u; }",
+        "if u32(t) < 4u { if t != 9 { four[t] = 1u; } }",
         "while s < 4 { four[s] = 1u; s++; }",
         "for (var i = 0u; i < arrayLength(&open); i++) { open[i] = open[0]; }",
         "if k >= 4u || v >= 16u { return; } four[k] = sixteen[v];",
@@ -156,6 +163,9 @@ fn indices_that_only_look_safe_keep_their_clamp() {
         "for (s = 3; s < 4; s++) { switch k { case 1u: { s = -9; } default: {} } four[s] = 1u; }",
         "s = 0x7ffffffe; loop { if k == 1u { if s > 3 { break; } } if s < 4 { four[s] = 1u; } s++; }",
         "loop { if u > 3u { u = k; } else { u = 9u; continue; } break; } four[u] = 1u;",
+        "var p = vec2(0u); p[k & 1u] = 9u; four[p.x] = 1u;",
+        "loop { four[s] = 1u; continuing { s++; break if s > 4; } }",
+        "loop { if k == 1u { continue; } if u > 3u { break; } continuing { four[u] = 1u; u++; } }",
         "if k < arrayLength(&open) { open[k + 1u] = 1u; }",
     ] {
         assert_eq!(clamps("", body), 1, "{body}");

@@ -1,12 +1,14 @@
 //! Runs the integer part of naga's IR on the CPU, and notices every index that is out of bounds.
 
+use std::collections::HashSet;
+
 use naga_pipeline::naga::{
-    ArraySize, BinaryOperator as Op, Expression as E, Function, Handle, Literal, MathFunction,
-    Module, RelationalFunction, Scalar, Statement as S, SwitchValue, Type, TypeInner,
-    UnaryOperator,
+    AddressSpace, ArraySize, BinaryOperator as Op, Expression as E, Function, GlobalVariable,
+    Handle, Literal, MathFunction, Module, RelationalFunction, Scalar, Statement as S, SwitchValue,
+    Type, TypeInner, UnaryOperator,
 };
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Datum {
     Bool(bool),
     U32(u32),
@@ -28,6 +30,19 @@ pub enum Strays {
 pub enum Stop {
     OutOfBounds,
     OutOfFuel,
+    /// Only with [`Machine::is_strict`]: a loop has come back to a state that it was in before.
+    Endless,
+    /// Likewise: a division by zero, its overflow, or the remainder of a negative number.
+    UndefinedDivision,
+}
+
+/// What an invocation does to workgroup memory. A place is a variable and indices into it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    Read(usize, Vec<usize>),
+    Write(usize, Vec<usize>),
+    /// With the address of its statement.
+    Barrier(usize),
 }
 
 enum Flow {
@@ -42,7 +57,10 @@ pub struct Machine<'a> {
     strays: Strays,
     /// The globals, then the locals of each running function.
     pub memory: Vec<Datum>,
-    /// Loop turns left.
+    /// Whether to stop at what a driver's compiler may take never to happen.
+    pub is_strict: bool,
+    pub events: Vec<Event>,
+    /// Loop iterations left.
     fuel: u32,
 }
 
@@ -90,6 +108,14 @@ fn zip(left: &Datum, right: &Datum, scalar: &impl Fn(&Datum, &Datum) -> Datum) -
     }
 }
 
+fn is_undefined_division(op: Op, left: &Datum, right: &Datum) -> bool {
+    match (op, left.number(), right.number()) {
+        (Op::Divide, a, b) => b == 0 || (a, b) == (i32::MIN.into(), -1),
+        (Op::Modulo, a, b) => a < 0 || b <= 0,
+        _ => false,
+    }
+}
+
 fn binary(op: Op, left: &Datum, right: &Datum) -> Datum {
     let (a, b) = (left.number(), right.number());
     let is_undefined_division = b == 0 || (a, b) == (i32::MIN.into(), -1);
@@ -126,13 +152,21 @@ fn binary(op: Op, left: &Datum, right: &Datum) -> Datum {
 }
 
 impl<'a> Machine<'a> {
-    /// All globals are zero, and each runtime-sized array has `runtime_length` elements.
+    /// Globals have their initial values, and each runtime-sized array has `runtime_length` elements.
     pub fn new(module: &'a Module, strays: Strays, runtime_length: u32) -> Self {
-        let memory = module
-            .global_variables
-            .iter()
-            .map(|(_, global)| zero(module, global.ty, runtime_length));
-        Self { module, strays, memory: memory.collect(), fuel: 300 }
+        let initial = |(_, global): (_, &GlobalVariable)| match global.init {
+            Some(init) => constant(module, &module.global_expressions[init]),
+            None => zero(module, global.ty, runtime_length),
+        };
+        let memory = module.global_variables.iter().map(initial);
+        Self {
+            module,
+            strays,
+            memory: memory.collect(),
+            is_strict: false,
+            events: Vec::new(),
+            fuel: 300,
+        }
     }
 
     pub fn call(
@@ -192,19 +226,27 @@ impl<'a> Machine<'a> {
                     }
                 }
             }
-            S::Loop { body, continuing, break_if } => loop {
-                self.fuel = self.fuel.checked_sub(1).ok_or(Stop::OutOfFuel)?;
-                match self.block(frame, body)? {
-                    Flow::Next | Flow::Continue => drop(self.block(frame, continuing)?),
-                    Flow::Break => break,
-                    returned => return Ok(returned),
+            S::Loop { body, continuing, break_if } => {
+                let mut states = HashSet::new();
+                loop {
+                    if self.is_strict && !states.insert(self.memory.clone()) {
+                        return Err(Stop::Endless);
+                    }
+                    self.fuel = self.fuel.checked_sub(1).ok_or(Stop::OutOfFuel)?;
+                    match self.block(frame, body)? {
+                        Flow::Next | Flow::Continue => drop(self.block(frame, continuing)?),
+                        Flow::Break => break,
+                        returned => return Ok(returned),
+                    }
+                    let ends = break_if.map(|value| self.value(frame, value)).transpose()?;
+                    if ends == Some(Datum::Bool(true)) {
+                        break;
+                    }
                 }
-                if break_if.map(|value| self.value(frame, value)).transpose()?
-                    == Some(Datum::Bool(true))
-                {
-                    break;
-                }
-            },
+            }
+            S::ControlBarrier(_) => {
+                self.events.push(Event::Barrier(std::ptr::from_ref(statement).addr()))
+            }
             S::Break => return Ok(Flow::Break),
             S::Continue => return Ok(Flow::Continue),
             S::Return { value } => {
@@ -212,6 +254,7 @@ impl<'a> Machine<'a> {
             }
             S::Store { pointer, value } => {
                 let (pointer, value) = (self.value(frame, *pointer)?, self.value(frame, *value)?);
+                self.note(&pointer, Event::Write);
                 *self.place(&pointer) = value;
             }
             S::Call { function, arguments, result } => {
@@ -225,6 +268,14 @@ impl<'a> Machine<'a> {
             other => panic!("{other:?} is not interpreted"),
         }
         Ok(Flow::Next)
+    }
+
+    fn note(&mut self, pointer: &Datum, event: fn(usize, Vec<usize>) -> Event) {
+        let Datum::Pointer(cell, path) = pointer else { return };
+        let global = self.module.global_variables.iter().nth(*cell);
+        if global.is_some_and(|(_, global)| global.space == AddressSpace::WorkGroup) {
+            self.events.push(event(*cell, path.clone()));
+        }
     }
 
     fn place(&mut self, pointer: &Datum) -> &mut Datum {
@@ -264,6 +315,7 @@ impl<'a> Machine<'a> {
             }
             E::Load { pointer } => {
                 let pointer = self.value(frame, pointer)?;
+                self.note(&pointer, Event::Read);
                 self.place(&pointer).clone()
             }
             E::ArrayLength(pointer) => {
@@ -302,12 +354,27 @@ impl<'a> Machine<'a> {
                 })
             }
             E::Binary { op, left, right } => {
-                zip(&self.value(frame, left)?, &self.value(frame, right)?, &|a, b| binary(op, a, b))
+                let (left, right) = (self.value(frame, left)?, self.value(frame, right)?);
+                let is_undefined = std::cell::Cell::new(false);
+                let result = zip(&left, &right, &|a, b| {
+                    is_undefined.set(is_undefined.get() || is_undefined_division(op, a, b));
+                    binary(op, a, b)
+                });
+                if self.is_strict && is_undefined.get() {
+                    return Err(Stop::UndefinedDivision);
+                }
+                result
             }
-            E::Select { condition, accept, reject } => {
-                let is_true = self.value(frame, condition)? == Datum::Bool(true);
-                self.value(frame, if is_true { accept } else { reject })?
-            }
+            E::Select { condition, accept, reject } => match self.value(frame, condition)? {
+                Datum::Parts(conditions) => {
+                    let mut sides = [self.value(frame, reject)?, self.value(frame, accept)?];
+                    let pick = |(index, condition): (usize, &Datum)| {
+                        sides[condition.number() as usize].parts()[index].clone()
+                    };
+                    Datum::Parts(conditions.iter().enumerate().map(pick).collect())
+                }
+                condition => self.value(frame, [reject, accept][condition.number() as usize])?,
+            },
             E::Relational { fun, argument } => {
                 let mut parts = self.value(frame, argument)?;
                 let decisive = fun == RelationalFunction::Any;
@@ -344,6 +411,7 @@ fn constant(module: &Module, expression: &E) -> Datum {
         E::Compose { ref components, .. } => {
             Datum::Parts(components.iter().copied().map(at).collect())
         }
+        E::ZeroValue(ty) => zero(module, ty, 0),
         ref other => panic!("{other:?} is not interpreted"),
     }
 }

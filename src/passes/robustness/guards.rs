@@ -5,16 +5,16 @@ use naga::{Expression, FastHashMap, Scalar, Statement, TypeInner};
 use super::{
     Config, StorageLayers,
     cooperative::{self, Shape},
-    plan::{self, Bound, Guard, Guards},
+    plan::{Bound, Guard, Guards},
     short_buffers::ShortBuffers,
     textures,
 };
 use crate::{
     ir::{Builder, Rules, Scope, Value},
-    passes::{array_lengths, parameters::Declared},
+    passes::{array_lengths, parameters::Declared, safety::analysis::find},
 };
 
-pub(super) struct AddGuards<'a> {
+pub(in crate::passes) struct AddGuards<'a> {
     guards: &'a Guards,
     sizes: &'a Declared,
     storage_layers: StorageLayers,
@@ -25,7 +25,7 @@ pub(super) struct AddGuards<'a> {
 }
 
 impl<'a> AddGuards<'a> {
-    pub(super) fn new(guards: &'a Guards, config: &Config<'a>) -> Self {
+    pub(in crate::passes) fn new(guards: &'a Guards, config: &Config<'a>) -> Self {
         Self {
             guards,
             sizes: config.sizes,
@@ -90,11 +90,11 @@ impl<'a> AddGuards<'a> {
 impl Rules for AddGuards<'_> {
     fn expression(&mut self, b: &Builder<'_>, original: Value, expression: Expression) -> Value {
         match expression {
-            Expression::Access { base, index } => match plan::find(self.guards, original) {
+            Expression::Access { base, index } => match find(self.guards, original) {
                 Some(guard) => self.clamped_element(b, guard, base, index),
                 None => b.element(base, index),
             },
-            Expression::AccessIndex { base, index } => match plan::find(self.guards, original) {
+            Expression::AccessIndex { base, index } => match find(self.guards, original) {
                 Some(guard) => self.clamped_element(b, guard, base, b.value(index)),
                 None => b.field(base, index),
             },

@@ -1,26 +1,24 @@
 //! Bounds checks, added to the IR so that every writer can run unchecked.
 
-mod analysis;
-mod arguments;
 mod cooperative;
-mod facts;
 mod guards;
-mod interval;
 mod plan;
 mod short_buffers;
 mod textures;
-mod values;
-mod variables;
 
 use std::{collections::BTreeMap, num::NonZeroU32};
 
 use naga::{ArraySize, Module, ResourceBinding, TypeInner};
 
-use super::parameters::{Declared, require_sizes};
-use crate::{
-    Error, ErrorKind, Result,
-    ir::{self, Global},
+pub(super) use self::{
+    guards::AddGuards,
+    plan::{Accesses, Guards},
 };
+use super::{
+    parameters::{Declared, require_sizes},
+    safety,
+};
+use crate::{Error, ErrorKind, Result, ir::Global};
 
 /// How many resources the pipeline layout has in each binding array.
 pub type BindingArrayCounts = BTreeMap<ResourceBinding, NonZeroU32>;
@@ -79,17 +77,23 @@ impl Default for Config<'_> {
 /// and a dispatch to have the declared workgroup size. Unless its size is in [`Config::sizes`], a
 /// buffer must be bound with room for one element of its runtime-sized array, as in WebGPU.
 ///
+/// This is [`safety::add_checks`] with no other check.
+///
 /// Fails for a binding array of unknown length, for an array whose length is an override, and for a
 /// cooperative matrix that is not in an array.
 pub fn add_bounds_checks(module: &mut Module, config: &Config<'_>) -> Result<()> {
-    require_sizes(module, config.sizes)?;
-    for (id, guards) in plan::plan(module, config, config.sizes)? {
-        ir::rewrite(module, id, &mut guards::AddGuards::new(&guards, config));
-    }
+    safety::add_checks(module, &safety::Config { bounds: Some(*config), ..safety::Config::NONE })
+}
+
+pub(super) fn check_config(module: &Module, config: &Config<'_>) -> Result<()> {
+    require_sizes(module, config.sizes)
+}
+
+/// To be called once every function has its guards.
+pub(super) fn finish(module: &mut Module, config: &Config<'_>) {
     if !config.sizes.is_empty() {
         short_buffers::trust_uniformity(module);
     }
-    Ok(())
 }
 
 /// The number of resources in the binding array `global`: the shader's or the layout's, whichever

@@ -2,19 +2,14 @@
 
 use naga::{ArraySize, Expression, Function, Literal, Module, Scalar, Statement, TypeInner};
 
-use super::{
-    Config,
-    analysis::{self, Findings, Index},
-    arguments::{Calls, Known},
-    cooperative,
-    facts::Symbol,
-    interval::{Integer, Interval},
-    variables,
-};
+use super::{Config, cooperative};
 use crate::{
     Error, ErrorKind, Result,
-    ir::{self, FunctionId, Global, TypeCache, Value, walk},
-    passes::{array_lengths::size_parameter, parameters::Declared},
+    ir::{self, TypeCache, Value},
+    passes::{
+        array_lengths::size_parameter,
+        safety::analysis::{ByExpression, Index, Integer, Interval, Symbol, find},
+    },
 };
 
 /// The last index that an access may use.
@@ -27,92 +22,36 @@ pub(super) enum Bound {
 
 /// A clamp to add. Two that are equal, and have a symbol for the index, can share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Guard {
+pub(in crate::passes) struct Guard {
     pub(super) index: Option<Symbol>,
     pub(super) is_u32: bool,
     pub(super) bound: Bound,
 }
 
 /// The guards of one function, by `Access` or `AccessIndex` expression, in order.
-pub(super) type Guards = Vec<(Value, Guard)>;
+pub(in crate::passes) type Guards = ByExpression<Guard>;
 
-/// What one look through a function finds.
+/// The accesses of one function that may need a guard.
 #[derive(Default)]
-struct Survey {
-    /// The accesses that neither the validator nor the caller has compared with their bound.
-    accesses: Vec<Value>,
-    has_dynamic_index: bool,
+pub(in crate::passes) struct Accesses {
+    /// The indices that neither the validator nor the caller has compared with their bound.
+    indexed: Vec<Value>,
+    pub(in crate::passes) has_dynamic_index: bool,
     /// Whether one of those is into something of a known length, which a range can be held against.
-    has_constant_bound: bool,
-    calls_watched_function: bool,
+    pub(in crate::passes) has_constant_bound: bool,
     /// Texels, and buffers that may be too short, which are always guarded.
-    has_other_accesses: bool,
-    has_cooperative_accesses: bool,
+    has_others: bool,
+    has_cooperative: bool,
 }
 
-/// The functions that have to change, each with the guards for its indices.
-///
-/// `short` has the sizes of the buffers that may be too short. `module` is mutable only for the walker's sake.
-pub(super) fn plan(
-    module: &mut Module,
-    config: &Config<'_>,
-    short: &Declared,
-) -> Result<Vec<(FunctionId, Guards)>> {
-    let mut calls = Calls::new(module);
-    let mut surveys = Vec::with_capacity(module.functions.len() + module.entry_points.len());
-    for (id, function) in ir::functions(module) {
-        let survey = Survey::of(module, function, config.guarded, short, &calls);
-        if let (FunctionId::Ordinary(handle), true) = (id, survey.may_gain_from_arguments()) {
-            calls.watch(module, handle);
-        }
-        surveys.push((id, survey));
-    }
-
-    // Callers go first, so that what all of them pass is known when a function's turn comes.
-    let mut plans = Vec::new();
-    for (id, survey) in surveys.into_iter().rev() {
-        let Findings { indices, mut types } = if survey.needs_analysis() {
-            let arguments = match id {
-                FunctionId::Ordinary(handle) => calls.take(handle),
-                FunctionId::EntryPoint(index) => {
-                    Known::of_entry_point(module, &module.entry_points[index])
-                }
-            };
-            let escaping = variables::escaping(id.get_mut(module));
-            analysis::analyze(module, id.get(module), &escaping, &arguments, &mut calls)
-        } else {
-            Findings::default()
-        };
-
-        let mut guards = Guards::new();
-        for access in survey.accesses {
-            let known = find(&indices, access);
-            let guard = guard(module, id.get(module), &mut types, access, known, config, short)?;
-            guards.extend(guard.map(|guard| (access, guard)));
-        }
-        if survey.has_cooperative_accesses {
-            cooperative::check(module, id.get(module), &mut types)?;
-        }
-        if !guards.is_empty() || survey.has_other_accesses || survey.has_cooperative_accesses {
-            plans.push((id, guards));
-        }
-    }
-    Ok(plans)
-}
-
-/// What a list that is ordered by expression has for `value`.
-pub(super) fn find<T: Copy>(list: &[(Value, T)], value: Value) -> Option<T> {
-    list.binary_search_by_key(&value, |&(each, _)| each).ok().map(|position| list[position].1)
-}
-
-impl Survey {
-    fn of(
+impl Accesses {
+    pub(in crate::passes) fn note_expression(
+        &mut self,
         module: &Module,
         function: &Function,
-        guarded: &[Global],
-        short: &Declared,
-        calls: &Calls,
-    ) -> Self {
+        value: Value,
+        &Config { guarded, sizes, .. }: &Config<'_>,
+    ) {
         let is_guarded = |base| {
             !guarded.is_empty()
                 && ir::root_global(function, base).is_some_and(|global| guarded.contains(&global))
@@ -126,48 +65,53 @@ impl Survey {
                 )
             })
         };
-        let mut survey = Self::default();
-        for (value, expression) in function.expressions.iter() {
-            match *expression {
-                Expression::Access { base, .. } | Expression::AccessIndex { base, .. }
-                    if is_guarded(base) => {}
-                Expression::Access { base, .. } => {
-                    survey.has_dynamic_index = true;
-                    survey.has_constant_bound |= !ir::is_runtime_array(module, function, base);
-                    survey.accesses.push(value);
-                }
-                Expression::AccessIndex { base, index: 1.. } if is_open_ended(base) => {
-                    survey.accesses.push(value);
-                }
-                Expression::GlobalVariable(global) if !short.is_empty() => {
-                    survey.has_other_accesses |= size_parameter(module, global, short).is_some()
-                }
-                Expression::ImageLoad { .. } => survey.has_other_accesses = true,
-                Expression::CooperativeLoad { .. } => survey.has_cooperative_accesses = true,
-                _ => {}
+        match function.expressions[value] {
+            Expression::Access { base, .. } | Expression::AccessIndex { base, .. }
+                if is_guarded(base) => {}
+            Expression::Access { base, .. } => {
+                self.has_dynamic_index = true;
+                self.has_constant_bound |= !ir::is_runtime_array(module, function, base);
+                self.indexed.push(value);
             }
-        }
-        for statement in walk::statements(&function.body) {
-            match *statement {
-                Statement::Call { function, .. } => {
-                    survey.calls_watched_function |= calls.is_watched(function)
-                }
-                Statement::ImageStore { .. } | Statement::ImageAtomic { .. } => {
-                    survey.has_other_accesses = true
-                }
-                Statement::CooperativeStore { .. } => survey.has_cooperative_accesses = true,
-                _ => {}
+            Expression::AccessIndex { base, index: 1.. } if is_open_ended(base) => {
+                self.indexed.push(value);
             }
+            Expression::GlobalVariable(global) if !sizes.is_empty() => {
+                self.has_others |= size_parameter(module, global, sizes).is_some();
+            }
+            Expression::ImageLoad { .. } => self.has_others = true,
+            Expression::CooperativeLoad { .. } => self.has_cooperative = true,
+            _ => {}
         }
-        survey
     }
 
-    fn may_gain_from_arguments(&self) -> bool {
-        self.has_constant_bound || self.calls_watched_function
+    pub(in crate::passes) fn note_statement(&mut self, statement: &Statement) {
+        match statement {
+            Statement::ImageStore { .. } | Statement::ImageAtomic { .. } => self.has_others = true,
+            Statement::CooperativeStore { .. } => self.has_cooperative = true,
+            _ => {}
+        }
     }
 
-    fn needs_analysis(&self) -> bool {
-        self.has_dynamic_index || self.calls_watched_function
+    /// The guards for the indices, given what is known of them. `None` if the function can stay as
+    /// it is.
+    pub(in crate::passes) fn guards(
+        &self,
+        module: &Module,
+        function: &Function,
+        types: &mut TypeCache,
+        indices: &[(Value, Index)],
+        config: &Config<'_>,
+    ) -> Result<Option<Guards>> {
+        let mut guards = Guards::new();
+        for &access in &self.indexed {
+            let guard = guard(module, function, types, access, find(indices, access), config)?;
+            guards.extend(guard.map(|guard| (access, guard)));
+        }
+        if self.has_cooperative {
+            cooperative::check(module, function, types)?;
+        }
+        Ok((!guards.is_empty() || self.has_others || self.has_cooperative).then_some(guards))
     }
 }
 
@@ -179,7 +123,6 @@ fn guard(
     access: Value,
     known: Option<Index>,
     config: &Config<'_>,
-    short: &Declared,
 ) -> Result<Option<Guard>> {
     let (base, index, range) = match function.expressions[access] {
         Expression::Access { base, index } => {
@@ -194,7 +137,7 @@ fn guard(
     // index keeps its clamp all the same, which tells it from one that is below the length.
     let may_be_short = || {
         ir::root_global(function, base)
-            .is_some_and(|global| size_parameter(module, global, short).is_some())
+            .is_some_and(|global| size_parameter(module, global, config.sizes).is_some())
     };
     let (surely_last, bound) = match bound_of(module, function, types, base, config)? {
         None => return Ok(None),

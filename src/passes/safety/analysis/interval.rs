@@ -4,13 +4,13 @@ use naga::{BinaryOperator, Literal, Scalar};
 
 /// The type that an [`Interval`] is of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Integer {
+pub(in crate::passes) enum Integer {
     U32,
     I32,
 }
 
 impl Integer {
-    pub(super) fn of(scalar: Scalar) -> Option<Self> {
+    pub(in crate::passes) fn of(scalar: Scalar) -> Option<Self> {
         match scalar {
             Scalar::U32 => Some(Self::U32),
             Scalar::I32 => Some(Self::I32),
@@ -19,7 +19,7 @@ impl Integer {
     }
 
     /// Every value of the type.
-    pub(super) fn any(self) -> Interval {
+    pub(in crate::passes) fn any(self) -> Interval {
         match self {
             Self::U32 => Interval { ty: self, low: 0, high: u32::MAX.into() },
             Self::I32 => Interval { ty: self, low: i32::MIN.into(), high: i32::MAX.into() },
@@ -27,7 +27,7 @@ impl Integer {
     }
 
     /// From `low` to `high`, or any value if one of those would wrap around.
-    pub(super) fn between(self, low: i64, high: i64) -> Interval {
+    pub(in crate::passes) fn between(self, low: i64, high: i64) -> Interval {
         let any = self.any();
         if any.low <= low && high <= any.high { Interval { ty: self, low, high } } else { any }
     }
@@ -35,14 +35,14 @@ impl Integer {
 
 /// The values from `low` to `high`, both included. Of a vector, it holds for each component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Interval {
-    pub(super) ty: Integer,
-    pub(super) low: i64,
-    pub(super) high: i64,
+pub(in crate::passes) struct Interval {
+    pub(in crate::passes) ty: Integer,
+    pub(in crate::passes) low: i64,
+    pub(in crate::passes) high: i64,
 }
 
 impl Interval {
-    pub(super) fn of_literal(literal: Literal) -> Option<Self> {
+    pub(in crate::passes) fn of_literal(literal: Literal) -> Option<Self> {
         let (ty, value) = match literal {
             Literal::U32(value) => (Integer::U32, value.into()),
             Literal::I32(value) => (Integer::I32, value.into()),
@@ -51,27 +51,41 @@ impl Interval {
         Some(ty.between(value, value))
     }
 
+    pub(in crate::passes) fn contains(self, value: i64) -> bool {
+        (self.low..=self.high).contains(&value)
+    }
+
+    /// How many values it has.
+    pub(in crate::passes) fn count(self) -> i64 {
+        self.high - self.low + 1
+    }
+
+    /// Its value, if it has only one.
+    pub(in crate::passes) fn exact(self) -> Option<i64> {
+        (self.low == self.high).then_some(self.low)
+    }
+
     /// Whether each value is an index from 0 to `last`.
-    pub(super) fn is_within(self, last: u32) -> bool {
+    pub(in crate::passes) fn is_within(self, last: u32) -> bool {
         self.low >= 0 && self.high <= last.into()
     }
 
     /// A value that is in one or the other.
-    pub(super) fn union(self, other: Self) -> Option<Self> {
+    pub(in crate::passes) fn union(self, other: Self) -> Option<Self> {
         (self.ty == other.ty)
             .then(|| self.ty.between(self.low.min(other.low), self.high.max(other.high)))
     }
 
     /// A value that is also from `low` to `high`. If there is none the code never runs, and any
     /// answer will do.
-    pub(super) fn within(self, low: i64, high: i64) -> Self {
+    pub(in crate::passes) fn within(self, low: i64, high: i64) -> Self {
         let (low, high) = (self.low.max(low), self.high.min(high));
         if low <= high { Self { low, high, ..self } } else { self }
     }
 
     /// A value for which `self comparison other` is true.
-    pub(super) fn given(self, comparison: BinaryOperator, other: Self) -> Self {
-        let excluded = (other.low == other.high).then_some(other.low);
+    pub(in crate::passes) fn given(self, comparison: BinaryOperator, other: Self) -> Self {
+        let excluded = other.exact();
         match comparison {
             BinaryOperator::Less => self.within(i64::MIN, other.high - 1),
             BinaryOperator::LessEqual => self.within(i64::MIN, other.high),
@@ -88,24 +102,24 @@ impl Interval {
         }
     }
 
-    pub(super) fn min(self, other: Self) -> Self {
+    pub(in crate::passes) fn min(self, other: Self) -> Self {
         self.ty.between(self.low.min(other.low), self.high.min(other.high))
     }
 
-    pub(super) fn max(self, other: Self) -> Self {
+    pub(in crate::passes) fn max(self, other: Self) -> Self {
         self.ty.between(self.low.max(other.low), self.high.max(other.high))
     }
 
     /// Metal leaves `clamp` undefined when its bounds cross.
-    pub(super) fn clamp(self, low: Self, high: Self) -> Self {
+    pub(in crate::passes) fn clamp(self, low: Self, high: Self) -> Self {
         if low.high <= high.low { self.max(low).min(high) } else { self.ty.any() }
     }
 
     /// `self op right`, or `None` if that is no integer.
     ///
-    /// Dividing by zero, shifting by 32 or more and the remainder of a negative number differ
-    /// between targets and writer options, so they may give any value.
-    pub(super) fn binary(self, op: BinaryOperator, right: Self) -> Option<Self> {
+    /// Dividing by zero, shifting by 32 or more, and the remainder or left shift of a negative number
+    /// differ between targets and writer options, so they may give any value.
+    pub(in crate::passes) fn binary(self, op: BinaryOperator, right: Self) -> Option<Self> {
         use BinaryOperator as Op;
         let ty = self.ty;
         let corners = |apply: fn(i64, i64) -> i64| {
@@ -122,7 +136,7 @@ impl Interval {
             Op::Modulo if self.low >= 0 && right.low > 0 => {
                 ty.between(0, self.high.min(right.high - 1))
             }
-            Op::ShiftLeft if right.is_within(31) => {
+            Op::ShiftLeft if self.low >= 0 && right.is_within(31) => {
                 corners(|left, right| left.saturating_mul(1 << right))
             }
             Op::ShiftRight if right.is_within(31) => corners(|left, right| left >> right),

@@ -7,8 +7,8 @@ use super::{
     interval::{Integer, Interval},
 };
 
-/// What the calls that were analysed so far pass to each function whose indices may depend on it.
-pub(super) struct Calls {
+/// What the calls that were analysed so far pass to each function whose checks may depend on it.
+pub(in crate::passes::safety) struct Calls {
     by_function: Vec<Parameters>,
 }
 
@@ -16,12 +16,12 @@ pub(super) struct Calls {
 type Parameters = Vec<(usize, Option<Known>)>;
 
 impl Calls {
-    pub(super) fn new(module: &Module) -> Self {
+    pub(in crate::passes::safety) fn new(module: &Module) -> Self {
         Self { by_function: vec![Vec::new(); module.functions.len()] }
     }
 
     /// From now on, calls of `function` are noted. Each of its callers must then be analysed.
-    pub(super) fn watch(&mut self, module: &Module, function: Handle<Function>) {
+    pub(in crate::passes::safety) fn watch(&mut self, module: &Module, function: Handle<Function>) {
         let may_hold_integers = |ty: Handle<Type>| match module.types[ty].inner {
             TypeInner::Scalar(scalar) | TypeInner::Vector { scalar, .. } => {
                 Integer::of(scalar).is_some()
@@ -39,7 +39,7 @@ impl Calls {
             .collect();
     }
 
-    pub(super) fn is_watched(&self, function: Handle<Function>) -> bool {
+    pub(in crate::passes::safety) fn is_watched(&self, function: Handle<Function>) -> bool {
         !self.by_function[function.index()].is_empty()
     }
 
@@ -59,7 +59,7 @@ impl Calls {
     }
 
     /// What holds for the arguments of `function`, once all its callers are analysed.
-    pub(super) fn take(&mut self, function: Handle<Function>) -> Vec<Known> {
+    pub(in crate::passes::safety) fn take(&mut self, function: Handle<Function>) -> Vec<Known> {
         let mut arguments = Vec::new();
         for (position, known) in std::mem::take(&mut self.by_function[function.index()]) {
             arguments.resize(position, Known::Nothing);
@@ -71,7 +71,7 @@ impl Calls {
 
 /// What holds for a value at every call.
 #[derive(Clone, Debug, Default)]
-pub(super) enum Known {
+pub(in crate::passes::safety) enum Known {
     #[default]
     Nothing,
     Range(Interval),
@@ -84,7 +84,10 @@ const MOST_PARTS: usize = 16;
 
 impl Known {
     /// What an entry point's arguments can be.
-    pub(super) fn of_entry_point(module: &Module, entry_point: &EntryPoint) -> Vec<Self> {
+    pub(in crate::passes::safety) fn of_entry_point(
+        module: &Module,
+        entry_point: &EntryPoint,
+    ) -> Vec<Self> {
         let overridden = entry_point.workgroup_size_overrides.is_some();
         let size = entry_point.workgroup_size.map(i64::from);
         let below = |count: i64| Self::Range(Integer::U32.between(0, count - 1));
@@ -138,8 +141,8 @@ impl Known {
     /// A new symbol of which this much is known.
     pub(super) fn to_symbol(&self, facts: &mut Facts) -> Symbol {
         match self {
-            Self::Nothing => facts.symbol(Term::Opaque, None),
-            Self::Range(range) => facts.symbol(Term::Opaque, Some(*range)),
+            Self::Nothing => facts.symbol(Term::Unknown { loop_depth: 0 }, None),
+            Self::Range(range) => facts.symbol(Term::Unknown { loop_depth: 0 }, Some(*range)),
             Self::Parts(parts) => {
                 let parts = parts.iter().map(|part| part.to_symbol(facts)).collect();
                 super::values::composite(facts, parts)

@@ -1,0 +1,192 @@
+//! Following one iteration of a loop, which stands for all of them.
+
+use naga::{FastHashMap, Statement};
+
+use super::{
+    Analysis, Flow, Outcome, Subject,
+    facts::{Learnt, Mark},
+    interval::Interval,
+    termination::{self, Induction},
+    variables::{Slot, Stores, Trend},
+};
+use crate::ir::Value;
+
+/// Attempts at one function that may guess. The one after them does not, and so cannot fail.
+const ATTEMPTS: u32 = 3;
+
+/// A loop with more `continue` statements keeps no facts for its `continuing` block. Each costs as
+/// much as the code before it.
+const MOST_CONTINUES: usize = 16;
+
+/// The ranges that variables are assumed to have where an iteration starts.
+///
+/// Each includes the variable's initial value. If each also holds where its iteration ends, then by
+/// induction all of them always hold.
+#[derive(Default)]
+pub(super) struct Guesses {
+    /// What to assume in place of a guess that failed.
+    corrections: FastHashMap<(*const Statement, Slot), Interval>,
+    attempts: u32,
+    has_failed: bool,
+}
+
+impl Guesses {
+    /// Whether every guess of this attempt has held.
+    pub(super) fn finish_attempt(&mut self) -> bool {
+        self.attempts += 1;
+        !std::mem::take(&mut self.has_failed)
+    }
+
+    fn guess(&self, of: &Statement, slot: Slot, initial: Interval, trend: Trend) -> Interval {
+        let any = initial.ty.any();
+        match (self.corrections.get(&(std::ptr::from_ref(of), slot)), trend) {
+            _ if self.attempts >= ATTEMPTS => any,
+            (Some(correction), _) => correction.union(initial).unwrap_or(any),
+            (None, Trend::Up) => any.within(initial.low, i64::MAX),
+            (None, Trend::Down) => any.within(i64::MIN, initial.high),
+        }
+    }
+
+    fn verify(&mut self, of: &Statement, slot: Slot, guess: Interval, end: Option<Interval>) {
+        let any = guess.ty.any();
+        let end = end.unwrap_or(any);
+        if !(guess.contains(end.low) && guess.contains(end.high)) {
+            // A test after the step bounds the other side, and then the step may no longer wrap.
+            let narrower = guess.within(end.low, end.high);
+            self.corrections.insert((of, slot), if narrower == guess { any } else { narrower });
+            self.has_failed = true;
+        }
+    }
+}
+
+/// The paths to a loop's `continuing` block that have been met so far.
+pub(super) struct Continues {
+    start: Mark,
+    slots: Vec<Slot>,
+    count: usize,
+    /// What holds on all of them, with the value of each of `slots`.
+    common: Option<(Learnt, Vec<Option<Outcome>>)>,
+}
+
+impl Analysis<'_> {
+    pub(super) fn repeat(
+        &mut self,
+        statement: &Statement,
+        body: &[Statement],
+        continuing: &[Statement],
+        break_if: Option<Value>,
+    ) {
+        let Subject { module, function, variables, .. } = self.subject;
+        let stores = variables.stores(module, function, statement);
+        let before = self.facts().mark();
+        self.values.loop_depth += 1;
+        let starts = self.start_iteration(statement, &stores);
+
+        let mut repeats = self.loop_body(body, &stores) == Flow::Continues;
+        self.block(continuing);
+        if let Some(condition) = break_if {
+            let condition = self.values.evaluate(condition);
+            repeats &= self.values.facts.constant_truth(condition) != Some(true);
+            self.facts().assume(condition, false);
+        }
+
+        let mut is_finite = !repeats;
+        for (slot, initial, start) in starts.into_iter().filter(|_| repeats) {
+            let (Some(end), Some(guess)) = (self.outcome(slot), start.range) else { continue };
+            self.guesses.verify(statement, slot, guess, end.range);
+            let induction = Induction { initial, start: start.symbol, end: end.symbol };
+            is_finite =
+                is_finite || termination::ends(self.subject, &self.values, before, induction);
+        }
+        if is_finite {
+            self.findings.finite_loops.insert(statement);
+        }
+
+        // Nothing is learnt from how the loop ended: its counter may have run out.
+        self.values.loop_depth -= 1;
+        self.facts().undo(before);
+        self.forget(stores.keys().copied());
+    }
+
+    /// Gives each variable that the loop changes a new symbol. Returns those, each after the range
+    /// that the variable had before the loop.
+    fn start_iteration(
+        &mut self,
+        statement: &Statement,
+        stores: &Stores,
+    ) -> Vec<(Slot, Option<Interval>, Outcome)> {
+        let start = |(&slot, &trend): (&Slot, &Option<Trend>)| {
+            let initial = self.outcome(slot).and_then(|outcome| outcome.range);
+            let range = match initial.zip(trend) {
+                Some((initial, trend)) => Some(self.guesses.guess(statement, slot, initial, trend)),
+                None => self.subject.variables.integer(slot).map(|ty| ty.any()),
+            };
+            let symbol = self.values.unknown(range);
+            self.facts().assign(slot, symbol);
+            (slot, initial, Outcome { symbol, range })
+        };
+        stores.iter().map(start).collect()
+    }
+
+    /// Follows the body, and leaves the facts that hold where `continuing` starts. Tells whether
+    /// control gets there.
+    fn loop_body(&mut self, body: &[Statement], stores: &Stores) -> Flow {
+        let start = self.facts().mark();
+        let slots = stores.keys().copied().collect();
+        self.continues.push(Continues { start, slots, count: 0, common: None });
+        let has_continued = |own: &Self| own.continues.last().is_some_and(|each| each.count > 0);
+
+        let (mut flow, mut skippable) = (Flow::Continues, Vec::new());
+        for statement in body {
+            if let Statement::Emit(range) = statement
+                && has_continued(self)
+            {
+                skippable.push(range.clone());
+            }
+            if self.statement(statement) == Flow::Leaves {
+                flow = Flow::Leaves;
+            }
+        }
+        if flow == Flow::Continues && has_continued(self) {
+            self.note_continue();
+        }
+        let Some(Continues { slots, count: 1.., common, .. }) = self.continues.pop() else {
+            return flow;
+        };
+
+        // naga lets `continuing` use a value that a `continue` has skipped.
+        skippable.into_iter().flatten().for_each(|value| self.values.distrust(value));
+        self.facts().undo(start);
+        match common {
+            Some((learnt, outcomes)) => {
+                self.facts().learn(learnt);
+                for (slot, outcome) in slots.into_iter().zip(outcomes) {
+                    outcome.into_iter().for_each(|outcome| self.restore(slot, outcome));
+                }
+            }
+            None => self.forget(slots.into_iter()),
+        }
+        Flow::Continues
+    }
+
+    /// Adds the path being followed to those that reach the innermost loop's `continuing`.
+    pub(super) fn note_continue(&mut self) {
+        let Some(mut continues) = self.continues.pop() else { return };
+        continues.count += 1;
+        let earlier = continues.common.take();
+        if continues.count <= MOST_CONTINUES {
+            let mut learnt = self.values.facts.learnt_since(continues.start);
+            let mut outcomes: Vec<_> =
+                continues.slots.iter().map(|&slot| self.outcome(slot)).collect();
+            if let Some((earlier_learnt, earlier_outcomes)) = earlier {
+                learnt.keep_common(&earlier_learnt);
+                let which = self.values.unknown(None);
+                for (own, other) in outcomes.iter_mut().zip(earlier_outcomes) {
+                    *own = own.zip(other).map(|(own, other)| self.choice(which, own, other));
+                }
+            }
+            continues.common = Some((learnt, outcomes));
+        }
+        self.continues.push(continues);
+    }
+}
