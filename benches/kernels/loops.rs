@@ -51,7 +51,7 @@ fn count(path: &str) -> Result<[usize; 2]> {
                 let variables = functions().flat_map(|function| function.local_variables.iter());
                 variables.filter(|(_, each)| each.name.as_deref() == Some(name)).count()
             };
-            if let (Ok(mut found), "checks") = (found.lock(), pass) {
+            if let (Ok(mut found), "robustness") = (found.lock(), pass) {
                 *found = [loops.count() - named("first_zeroed"), named(COUNTER_NAME)];
             }
         };

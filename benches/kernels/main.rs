@@ -1,7 +1,9 @@
 //! What the safety checks cost on a device: ours and plain wgpu's, against unchecked code.
 //!
-//! `cargo bench --features wgpu --bench kernels [-- KERNEL...]`. `WGPU_ADAPTER_NAME` chooses among
-//! several devices. With `-- --loops FILE...` it counts the loops that keep a counter instead.
+//! `cargo bench --features wgpu --bench kernels [-- [--run | --creation] KERNEL...]`. A kernel is the
+//! name of one in `shaders/`, or a file like those. `WGPU_ADAPTER_NAME` chooses among several devices.
+//!
+//! With `-- --loops FILE...` it counts the loops that keep a counter instead.
 
 mod device;
 mod loops;
@@ -118,7 +120,7 @@ fn creation_time(bench: &Bench, kernel: &str) -> Result<Row> {
 fn print_table(
     title: &str,
     bench: &Bench,
-    kernels: &[(&str, &str)],
+    kernels: &[(String, String)],
     measure: fn(&Bench, &str) -> Result<Row>,
 ) -> Result<()> {
     let columns = |cell: &dyn Fn(usize) -> String| -> String {
@@ -129,7 +131,7 @@ fn print_table(
         columns(&|variant| bench.variants[variant].1.to_owned())
     );
     let mut rows = Vec::new();
-    for &(name, kernel) in kernels {
+    for (name, kernel) in kernels {
         let Row { milliseconds, ratios } =
             measure(bench, kernel).map_err(|error| format!("{name}: {error}"))?;
         println!(
@@ -151,19 +153,32 @@ fn main() -> Result<()> {
     // cargo passes `--bench`.
     let (options, names): (Vec<_>, Vec<_>) =
         std::env::args().skip(1).partition(|argument| argument.starts_with("--"));
-    if options.iter().any(|option| option == "--loops") {
+    let has = |wanted| options.iter().any(|option| option == wanted);
+    if has("--loops") {
         loops::print(&names);
         return Ok(());
     }
-    if let Some(unknown) = names.iter().find(|name| KERNELS.iter().all(|(known, _)| known != name))
-    {
-        return Err(format!("there is no kernel `{unknown}`").into());
+    let own = |&(name, kernel): &(&str, &str)| (name.to_owned(), kernel.to_owned());
+    let read = |name: &String| match KERNELS.iter().find(|(known, _)| known == name) {
+        Some(known) => Ok(own(known)),
+        None => match std::fs::read_to_string(name) {
+            Ok(kernel) => Ok((name.clone(), kernel)),
+            Err(cause) => {
+                Err(format!("`{name}` is no kernel of the benchmark, nor a file: {cause}"))
+            }
+        },
+    };
+    let mut kernels: Vec<_> = names.iter().map(read).collect::<std::result::Result<_, _>>()?;
+    if kernels.is_empty() {
+        kernels.extend(KERNELS.iter().map(own));
     }
-    let is_chosen =
-        |(name, _): &(&str, &str)| names.is_empty() || names.iter().any(|each| each == name);
-    let kernels: Vec<_> = KERNELS.iter().copied().filter(is_chosen).collect();
 
     let bench = Bench::open()?;
-    print_table("run time", &bench, &kernels, run_time)?;
-    print_table("creation", &bench, &kernels, creation_time)
+    if !has("--creation") {
+        print_table("run time", &bench, &kernels, run_time)?;
+    }
+    if !has("--run") {
+        print_table("creation", &bench, &kernels, creation_time)?;
+    }
+    Ok(())
 }

@@ -104,6 +104,7 @@ fn provable_indices_get_no_clamp() {
         "for (var p = vec2(0); p.y < 4; p.y++) { four[p.y] = four[p.x]; }",
         "for (var step = 8u; step > 0u; step >>= 1u) { sixteen[lane.x + step] = 1u; }",
         "if u32(t) < 4u { if t != 9 { four[t] = 1u; } }",
+        "for (var i = 0u; i < 16u; i += 4u) { sixteen[i + lane.x] = 1u; }",
         "while s < 4 { four[s] = 1u; s++; }",
         "for (var i = 0u; i < arrayLength(&open); i++) { open[i] = open[0]; }",
         "if k >= 4u || v >= 16u { return; } four[k] = sixteen[v];",
@@ -163,6 +164,8 @@ fn indices_that_only_look_safe_keep_their_clamp() {
         "for (s = 3; s < 4; s++) { switch k { case 1u: { s = -9; } default: {} } four[s] = 1u; }",
         "s = 0x7ffffffe; loop { if k == 1u { if s > 3 { break; } } if s < 4 { four[s] = 1u; } s++; }",
         "loop { if u > 3u { u = k; } else { u = 9u; continue; } break; } four[u] = 1u;",
+        "for (var i = 1u; i < 16u; i += 4u) { sixteen[i + lane.x] = 1u; }",
+        "for (var i = 0u; i < 16u; i = ((k & 1u) + i) + 4u) { sixteen[i + 3u] = 1u; }",
         "var p = vec2(0u); p[k & 1u] = 9u; four[p.x] = 1u;",
         "loop { four[s] = 1u; continuing { s++; break if s > 4; } }",
         "loop { if k == 1u { continue; } if u > 3u { break; } continuing { four[u] = 1u; u++; } }",
@@ -274,7 +277,7 @@ fn statements() -> impl Strategy<Value = String> {
     ];
     let block = |inner: BoxedStrategy<String>| vec(inner, 0..4).prop_map(|all| all.join(" "));
     let statement = simple.prop_recursive(3, 24, 4, move |inner| {
-        let counting = (0..2_usize, limits(), select(COMPARISONS), limits(), select(&["++", "--", " += 3", " += 0x7fffffff", " -= 5"]));
+        let counting = (0..2_usize, limits(), select(COMPARISONS), limits(), select(&["++", "--", " += 3", " += 4", " -= 2", " += 0x7fffffff", " -= 5"]));
         let body = (block(inner.clone()), select(&["break;", "continue;"])).prop_map(|(body, leave)| body.replace("LEAVE", leave));
         prop_oneof![
             3 => (conditions(), block(inner.clone()), block(inner.clone())).prop_map(|(c, a, b)| format!("if {c} {{ {a} }} else {{ {b} }}")),

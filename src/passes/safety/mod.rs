@@ -76,12 +76,13 @@ impl Default for Config<'_> {
 /// x / max(n, 1u)                      x / max(n, 1u)
 /// x / n                               x / select(n, 1u, n == 0u)
 ///
-/// loop { ... }                        var iterations_left = 0xffffffffu;
-///                                     loop { ... continuing {
-///                                         let left = iterations_left;
-///                                         iterations_left = left - 1u;
-///                                         break if left == 0u;
-///                                     } }
+/// while x != 1u { ... }               var iterations_left = 0xffffffffu;
+///                                     loop {
+///                                         iterations_left -= u32(x != 1u);
+///                                         if x == 1u { break; }
+///                                         ...
+///                                         continuing { break if iterations_left == 0xffffffffu; }
+///                                     }
 ///
 /// var<workgroup> sums: array<u32, 8>; if local_index < 8u { sums[local_index] = 0u; }
 ///                                     workgroupBarrier();

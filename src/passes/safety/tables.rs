@@ -1,8 +1,8 @@
 //! Arrays of constants that a function would build again each time it indexes them.
 
 use naga::{
-    AddressSpace, Constant, Expression, FastHashMap, Function, Handle, LocalVariable, Module, Span,
-    Statement, Type, TypeInner, proc::HashableLiteral,
+    AddressSpace, Constant, Expression, FastHashMap, Function, Handle, Literal, LocalVariable,
+    MathFunction, Module, Scalar, Span, Statement, Type, TypeInner, proc::HashableLiteral,
 };
 
 use crate::ir::{
@@ -12,6 +12,9 @@ use crate::ir::{
 
 /// A larger array is left as it is, which bounds the work on one whose parts are shared.
 const MOST_BYTES: u32 = 64 << 10;
+
+/// Mesa unrolls no longer loop.
+const MOST_UNROLLED: u32 = 32;
 
 /// Where a table is best kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -305,6 +308,9 @@ impl Rules for Hoist {
             // What was a pointer into the variable is now the value itself.
             (_, Expression::Load { pointer }) if is_in_constant(b, pointer) => pointer,
             (_, Expression::Access { base, index }) if self.pointers.contains_key(&base) => {
+                if let Some(entry) = load_without_clamp(b, self.pointers[&base], index) {
+                    return entry;
+                }
                 let element = b.element(self.pointers[&base], index);
                 load(&mut self.pointers, element)
             }
@@ -323,6 +329,41 @@ impl Rules for Hoist {
         }
         None
     }
+}
+
+/// `table[min(i, last)]` as a branch, if `i` is a variable and the entry a number or vector.
+///
+/// Mesa unrolls a loop of unknown length as far as a table that its counter indexes, but does not see
+/// through a clamp.
+fn load_without_clamp(b: &Builder<'_>, table: Value, clamped: Value) -> Option<Value> {
+    let (ty, index, unsigned, last) = b.inspect(|module, function| {
+        let TypeInner::Array { base, .. } =
+            module.types[ir::global_part(module, function, table)?].inner
+        else {
+            return None;
+        };
+        module.types[base].inner.vector_size_and_scalar()?;
+        let Expression::Math { fun: MathFunction::Min, arg, arg1: Some(last), .. } =
+            function.expressions[clamped]
+        else {
+            return None;
+        };
+        let Literal::U32(..MOST_UNROLLED) = ir::constant_scalar(module, function, last)? else {
+            return None;
+        };
+        let index = match function.expressions[arg] {
+            Expression::As { expr, .. } => expr,
+            _ => arg,
+        };
+        let Expression::Load { pointer } = function.expressions[index] else { return None };
+        let Expression::LocalVariable(local) = function.expressions[pointer] else { return None };
+        let scalar = module.types[function.local_variables[local].ty].inner.scalar();
+        matches!(scalar, Some(Scalar::I32 | Scalar::U32)).then_some((base, index, arg, last))
+    })?;
+    let entry = b.local("entry", ty);
+    let load = |index| b.store(entry, b.load(b.element(table, index)));
+    b.if_else(b.less(unsigned, last), || load(index), || load(last));
+    Some(b.load(entry))
 }
 
 fn is_in_constant(b: &Builder<'_>, value: Value) -> bool {

@@ -84,6 +84,8 @@ pub(super) struct Facts {
     /// The value of each local variable that is followed.
     variables: Vec<Option<Symbol>>,
     relations: FastHashSet<Relation>,
+    /// Counters that only take every so many values: that spacing, and one of the values.
+    grids: FastHashMap<Symbol, (i64, i64)>,
     log: Vec<Change>,
 }
 
@@ -100,6 +102,7 @@ impl Facts {
             ranges: Vec::with_capacity(symbols),
             variables: vec![None; Slot::count(function)],
             relations: FastHashSet::default(),
+            grids: FastHashMap::default(),
             log: Vec::with_capacity(symbols),
         }
     }
@@ -132,11 +135,21 @@ impl Facts {
     /// Learns that `symbol` is in `range`.
     pub(super) fn narrow(&mut self, symbol: Symbol, range: Interval) {
         let old = self.range(symbol);
-        let new = Some(old.map_or(range, |old| old.within(range.low, range.high)));
+        let mut new = old.map_or(range, |old| old.within(range.low, range.high));
+        if let Some(&(spacing, origin)) = self.grids.get(&symbol) {
+            let low = new.low + (origin - new.low).rem_euclid(spacing);
+            new = new.within(low, new.high - (new.high - origin).rem_euclid(spacing));
+        }
+        let new = Some(new);
         if new != old {
             self.log.push(Change::Range(symbol, old));
             self.ranges[symbol.0 as usize] = new;
         }
+    }
+
+    /// Learns that `symbol` differs from `origin` by a multiple of `spacing`, wherever it is used.
+    pub(super) fn put_on_grid(&mut self, symbol: Symbol, spacing: i64, origin: i64) {
+        self.grids.insert(symbol, (spacing, origin));
     }
 
     pub(super) fn variable(&self, slot: Slot) -> Option<Symbol> {

@@ -4,7 +4,7 @@ use naga::{FastHashMap, Statement};
 
 use super::{
     Analysis, Flow, Outcome, Subject,
-    facts::{Learnt, Mark},
+    facts::{Learnt, Mark, Symbol},
     interval::Interval,
     termination::{self, Induction},
     variables::{Slot, Stores, Trend},
@@ -18,14 +18,31 @@ const ATTEMPTS: u32 = 3;
 /// much as the code before it.
 const MOST_CONTINUES: usize = 16;
 
-/// The ranges that variables are assumed to have where an iteration starts.
+/// What is assumed of a variable where an iteration starts.
+#[derive(Clone, Copy, PartialEq)]
+struct Guess {
+    range: Interval,
+    /// It differs from its initial value by a multiple of this.
+    spacing: i64,
+}
+
+/// A variable that a loop changes.
+struct Changing {
+    slot: Slot,
+    initial: Option<Interval>,
+    /// Its value where an iteration starts.
+    start: Symbol,
+    guess: Option<Guess>,
+}
+
+/// What variables are assumed to be where an iteration starts.
 ///
 /// Each includes the variable's initial value. If each also holds where its iteration ends, then by
 /// induction all of them always hold.
 #[derive(Default)]
 pub(super) struct Guesses {
     /// What to assume in place of a guess that failed.
-    corrections: FastHashMap<(*const Statement, Slot), Interval>,
+    corrections: FastHashMap<(*const Statement, Slot), Guess>,
     attempts: u32,
     has_failed: bool,
 }
@@ -37,23 +54,42 @@ impl Guesses {
         !std::mem::take(&mut self.has_failed)
     }
 
-    fn guess(&self, of: &Statement, slot: Slot, initial: Interval, trend: Trend) -> Interval {
+    fn guess(&self, of: &Statement, slot: Slot, initial: Interval, trend: Trend) -> Option<Guess> {
         let any = initial.ty.any();
-        match (self.corrections.get(&(std::ptr::from_ref(of), slot)), trend) {
-            _ if self.attempts >= ATTEMPTS => any,
-            (Some(correction), _) => correction.union(initial).unwrap_or(any),
-            (None, Trend::Up) => any.within(initial.low, i64::MAX),
-            (None, Trend::Down) => any.within(i64::MIN, initial.high),
-        }
+        let first = Guess {
+            range: match trend.is_upward {
+                true => any.within(initial.low, i64::MAX),
+                false => any.within(i64::MIN, initial.high),
+            },
+            spacing: trend.spacing,
+        };
+        let Guess { range, spacing } =
+            self.corrections.get(&(std::ptr::from_ref(of), slot)).copied().unwrap_or(first);
+        let guess =
+            Guess { range: range.union(initial)?, spacing: initial.exact().map_or(1, |_| spacing) };
+        (self.attempts < ATTEMPTS).then_some(guess)
     }
 
-    fn verify(&mut self, of: &Statement, slot: Slot, guess: Interval, end: Option<Interval>) {
-        let any = guess.ty.any();
-        let end = end.unwrap_or(any);
-        if !(guess.contains(end.low) && guess.contains(end.high)) {
+    /// Compares `guess` with the range at the `end` of an iteration.
+    fn verify(
+        &mut self,
+        of: &Statement,
+        slot: Slot,
+        guess: Guess,
+        end: Interval,
+        keeps_spacing: bool,
+    ) {
+        let mut corrected = guess;
+        if !(guess.range.contains(end.low) && guess.range.contains(end.high)) {
             // A test after the step bounds the other side, and then the step may no longer wrap.
-            let narrower = guess.within(end.low, end.high);
-            self.corrections.insert((of, slot), if narrower == guess { any } else { narrower });
+            let narrower = guess.range.within(end.low, end.high);
+            corrected.range = if narrower == guess.range { end.ty.any() } else { narrower };
+        }
+        if !keeps_spacing {
+            corrected.spacing = 1;
+        }
+        if corrected != guess {
+            self.corrections.insert((of, slot), corrected);
             self.has_failed = true;
         }
     }
@@ -91,10 +127,15 @@ impl Analysis<'_> {
         }
 
         let mut is_finite = !repeats;
-        for (slot, initial, start) in starts.into_iter().filter(|_| repeats) {
-            let (Some(end), Some(guess)) = (self.outcome(slot), start.range) else { continue };
-            self.guesses.verify(statement, slot, guess, end.range);
-            let induction = Induction { initial, start: start.symbol, end: end.symbol };
+        for Changing { slot, initial, start, guess } in starts.into_iter().filter(|_| repeats) {
+            let Some(end) = self.outcome(slot) else { continue };
+            let induction = Induction { initial, start, end: end.symbol };
+            if let Some(guess @ Guess { range, spacing }) = guess {
+                let keeps_spacing = spacing == 1
+                    || termination::keeps_spacing(&self.values, before, induction, spacing);
+                let end = end.range.unwrap_or(range.ty.any());
+                self.guesses.verify(statement, slot, guess, end, keeps_spacing);
+            }
             is_finite =
                 is_finite || termination::ends(self.subject, &self.values, before, induction);
         }
@@ -108,22 +149,19 @@ impl Analysis<'_> {
         self.forget(stores.keys().copied());
     }
 
-    /// Gives each variable that the loop changes a new symbol. Returns those, each after the range
-    /// that the variable had before the loop.
-    fn start_iteration(
-        &mut self,
-        statement: &Statement,
-        stores: &Stores,
-    ) -> Vec<(Slot, Option<Interval>, Outcome)> {
+    /// Gives each variable that the loop changes a new symbol.
+    fn start_iteration(&mut self, statement: &Statement, stores: &Stores) -> Vec<Changing> {
         let start = |(&slot, &trend): (&Slot, &Option<Trend>)| {
             let initial = self.outcome(slot).and_then(|outcome| outcome.range);
-            let range = match initial.zip(trend) {
-                Some((initial, trend)) => Some(self.guesses.guess(statement, slot, initial, trend)),
-                None => self.subject.variables.integer(slot).map(|ty| ty.any()),
-            };
-            let symbol = self.values.unknown(range);
-            self.facts().assign(slot, symbol);
-            (slot, initial, Outcome { symbol, range })
+            let guess = (initial.zip(trend))
+                .and_then(|(initial, trend)| self.guesses.guess(statement, slot, initial, trend));
+            let any = self.subject.variables.integer(slot).map(|ty| ty.any());
+            let start = self.values.unknown(guess.map(|guess| guess.range).or(any));
+            self.facts().assign(slot, start);
+            if let (Some(Guess { spacing: spacing @ 2.., .. }), Some(initial)) = (guess, initial) {
+                self.facts().put_on_grid(start, spacing, initial.low);
+            }
+            Changing { slot, initial, start, guess }
         };
         stores.iter().map(start).collect()
     }

@@ -50,6 +50,18 @@ pub(super) fn ends(
     }
 }
 
+/// Whether each iteration adds a multiple of `spacing`, a power of two, to `variable`.
+pub(super) fn keeps_spacing(
+    values: &Values<'_>,
+    before: Mark,
+    variable: Induction,
+    spacing: i64,
+) -> bool {
+    let proof = Proof { facts: &values.facts, loop_depth: values.loop_depth, before, variable };
+    (proof.step_to(variable.end, &mut { BUDGET }))
+        .is_some_and(|step| step.low == step.high && step.low % spacing == 0)
+}
+
 struct Proof<'a> {
     facts: &'a Facts,
     loop_depth: u32,

@@ -125,11 +125,12 @@ impl Variables {
 /// Each slot that is stored to, with its trend if all its stores have the same.
 pub(super) type Stores = FastIndexMap<Slot, Option<Trend>>;
 
-/// Which way a variable seems to move. It is only a hint, on which no proof rests.
+/// How a variable seems to move. It is only a hint, on which no proof rests.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Trend {
-    Up,
-    Down,
+pub(super) struct Trend {
+    pub(super) is_upward: bool,
+    /// A power of two that each step is a multiple of.
+    pub(super) spacing: i64,
 }
 
 fn trend(module: &Module, function: &Function, stored: Value) -> Option<Trend> {
@@ -140,9 +141,13 @@ fn trend(module: &Module, function: &Function, stored: Value) -> Option<Trend> {
     let Expression::Binary { op, right, .. } = function.expressions[unconverted(stored)] else {
         return None;
     };
-    match (op, ir::constant_integer(module, function, unconverted(right))?) {
-        (Op::Add | Op::Multiply | Op::ShiftLeft, 1..) | (Op::Subtract, ..=-1) => Some(Trend::Up),
-        (Op::Subtract | Op::Divide | Op::ShiftRight, 1..) | (Op::Add, ..=-1) => Some(Trend::Down),
+    let amount = ir::constant_integer(module, function, unconverted(right)).filter(|&n| n != 0)?;
+    let spacing = 1 << amount.trailing_zeros().min(31);
+    match op {
+        Op::Add => Some(Trend { is_upward: amount > 0, spacing }),
+        Op::Subtract => Some(Trend { is_upward: amount < 0, spacing }),
+        Op::Multiply | Op::ShiftLeft => Some(Trend { is_upward: true, spacing: 1 }),
+        Op::Divide | Op::ShiftRight => Some(Trend { is_upward: false, spacing: 1 }),
         _ => None,
     }
 }
