@@ -75,6 +75,7 @@ fn loops_that_end_get_no_counter() {
         "for (; u + 1u < n; u++) {} for (; n - u > 0u; u++) {} for (; u32(s) < n; s++) {}",
         "for (; u < 99u; u += lane + 1u) {} for (; u > 0u; u += 0xffffffffu) {}",
         "for (var p = vec2(0); p.y < m; p.y++) { for (p.x = 0; p.x < m; p.x++) {} }",
+        "loop { if false { continue; } else { break; } }",
         "loop { if n == 0u { break; } open[0] = 1u; break; } loop { continuing { break if true; } }",
     ] {
         assert_eq!(counters_in(body), 0, "{body}");

@@ -167,7 +167,7 @@ impl Analysis<'_> {
         match *statement {
             Statement::Emit(ref range) => range.clone().for_each(|value| self.emit(value)),
             Statement::Store { pointer, value } => {
-                if let Some(place) = variables.place(function, pointer) {
+                if let Some(place) = variables.place(module, function, pointer) {
                     self.store(place, value);
                 }
             }
@@ -294,6 +294,9 @@ impl Analysis<'_> {
 
     /// Follows the branch that runs if `condition` is `outcome`.
     fn branch_if(&mut self, condition: Symbol, outcome: bool, block: &[Statement]) -> Flow {
+        if self.values.facts.constant_truth(condition) == Some(!outcome) {
+            return Flow::Leaves;
+        }
         self.facts().assume(condition, outcome);
         self.block(block)
     }

@@ -75,7 +75,7 @@ impl<'a> Values<'a> {
     /// Notes that the load `value` gives what its variable holds now, if that is followed.
     pub(super) fn note_load(&mut self, value: Value, pointer: Value) {
         let variables = self.subject.variables;
-        let symbol = match variables.place(self.function, pointer) {
+        let symbol = match variables.place(self.module, self.function, pointer) {
             Some(Place::Scalar(slot)) => self.facts.variable(slot),
             Some(Place::Vector(local)) => {
                 let parts = variables.slots(local).map(|slot| self.facts.variable(slot));

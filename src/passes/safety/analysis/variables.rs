@@ -89,7 +89,12 @@ impl Variables {
         self.scalar(slot).and_then(Integer::of)
     }
 
-    pub(super) fn place(&self, function: &Function, pointer: Value) -> Option<Place> {
+    pub(super) fn place(
+        &self,
+        module: &Module,
+        function: &Function,
+        pointer: Value,
+    ) -> Option<Place> {
         let local = root_local(function, pointer)?;
         let (_, components) = self.shapes[local.index()]?;
         let slot = |component| Slot(local.index() * SLOTS_PER_VARIABLE + component);
@@ -97,6 +102,13 @@ impl Variables {
             Expression::LocalVariable(_) if components == 1 => Place::Scalar(slot(0)),
             Expression::LocalVariable(_) => Place::Vector(local),
             Expression::AccessIndex { index, .. } => Place::Scalar(slot(index as usize)),
+            Expression::Access { index, .. } => match ir::constant_integer(module, function, index)
+            {
+                Some(index @ 0..) if index < components as i64 => {
+                    Place::Scalar(slot(index as usize))
+                }
+                _ => Place::SomeComponent(local),
+            },
             _ => Place::SomeComponent(local),
         })
     }
@@ -110,7 +122,7 @@ impl Variables {
                 let known = stores.entry(slot).or_insert(trend);
                 *known = trend.filter(|_| *known == trend);
             };
-            match self.place(function, pointer) {
+            match self.place(module, function, pointer) {
                 Some(Place::Scalar(slot)) => note(slot, trend(module, function, value)),
                 Some(Place::Vector(local) | Place::SomeComponent(local)) => {
                     self.slots(local).for_each(|slot| note(slot, None));
