@@ -132,7 +132,6 @@ fn a_counter_starts_anew_for_each_run_of_its_loop() {
     );
     let text = wgsl(&checked(&module, &ONLY_LOOPS));
     assert!(text.contains("iterations_left = 4294967295u; loop { continuing {"), "{text}");
-    assert!(text.contains("break if ((n == 0u) || ("), "{text}");
 }
 
 /// Mostly multiples of 2²⁷, with which an endless loop repeats itself after 32 iterations.

@@ -5,18 +5,24 @@
 //! is initialized once every element that can be read has been stored to, and all invocations have
 //! passed a barrier since. Code that cannot be followed is skipped: it may read, but writes nothing.
 
+mod jumps;
+mod progress;
 mod values;
 
-use naga::{Barrier, Expression, FastHashMap, Function, Module, Statement};
+use naga::{Expression, FastHashMap, Module, Statement};
 
-use self::values::Frame;
+use self::{
+    jumps::{Caught, Jumps, Target, may_jump_out},
+    progress::{Progress, Watched},
+    values::Frame,
+};
 use super::{
     lanes::{Lanes, Mask},
     reads::{self, Reads},
 };
 use crate::{
     ir::{
-        self, FunctionId, Global, Value,
+        FunctionId, Global, Value,
         walk::{self, Reference},
     },
     passes::safety::UnsignedDivision,
@@ -74,51 +80,10 @@ pub(super) fn read_before_written(
     read
 }
 
-struct Watched {
-    variable: Global,
-    dimensions: Vec<u32>,
-    /// The elements that can be read.
-    needed: Vec<usize>,
-    is_read_early: bool,
-}
-
-/// What has certainly happened to a variable.
-#[derive(Clone)]
-struct Progress {
-    /// For each element, an invocation that has stored to it.
-    writers: Vec<Option<u16>>,
-    is_initialized: bool,
-}
-
 /// It is no longer known which invocations run. The statement around this point is skipped instead.
 struct Lost;
 
 type Followed = Result<(), Lost>;
-
-/// A place that invocations can jump to: the end of a loop, of an iteration or of a function.
-struct Target {
-    /// The invocations that wait there.
-    arrived: Mask,
-    /// If the whole workgroup may have jumped there, the progress when it first could.
-    fallback: Option<Vec<Progress>>,
-}
-
-/// Where `break`, `continue` and `return` lead.
-struct Jumps {
-    /// The end of the innermost loop, and that of its body.
-    innermost: Option<[Target; 2]>,
-    function: Target,
-}
-
-impl Jumps {
-    fn target(&mut self, jump: &Statement) -> Option<&mut Target> {
-        match (jump, &mut self.innermost) {
-            (Statement::Break, Some([end, _])) | (Statement::Continue, Some([_, end])) => Some(end),
-            (Statement::Return { .. }, _) => Some(&mut self.function),
-            _ => None,
-        }
-    }
-}
 
 struct Simulation<'a> {
     module: &'a Module,
@@ -151,17 +116,6 @@ impl Simulation<'_> {
         self.unknown_branches == 0 && self.active.is_full()
     }
 
-    fn note_read(&mut self, variable: Global) {
-        for (watched, progress) in self.watched.iter_mut().zip(&self.progress) {
-            watched.is_read_early |= watched.variable == variable && !progress.is_initialized;
-        }
-    }
-
-    fn note_reads_of_function(&mut self, id: FunctionId) {
-        self.spend(self.module.functions.len() as u32);
-        self.reads.through(id).into_iter().for_each(|variable| self.note_read(variable));
-    }
-
     fn call(&mut self, id: FunctionId, arguments: Vec<Lanes>) {
         let function = id.get(self.module);
         let callers = self.active.clone();
@@ -175,16 +129,6 @@ impl Simulation<'_> {
         }
         self.fall_back(jumps.function.fallback);
         self.active = callers;
-    }
-
-    /// Keeps only the progress that had been made at an `earlier` point too.
-    fn fall_back(&mut self, earlier: Option<Vec<Progress>>) {
-        for (own, earlier) in self.progress.iter_mut().zip(earlier.into_iter().flatten()) {
-            own.is_initialized &= earlier.is_initialized;
-            for (own, earlier) in own.writers.iter_mut().zip(earlier.writers) {
-                *own = own.and(earlier);
-            }
-        }
     }
 
     fn block(&mut self, frame: &mut Frame<'_>, jumps: &mut Jumps, block: &[Statement]) -> Followed {
@@ -386,64 +330,4 @@ impl Simulation<'_> {
             });
         }
     }
-
-    /// Notes the elements that a store through `pointer` writes, if it writes whole ones.
-    fn store_element(&mut self, frame: &Frame<'_>, pointer: Value) -> Option<()> {
-        let function: &Function = frame.function;
-        let variable = ir::root_global(function, pointer)?;
-        let position = self.watched.iter().position(|each| each.variable == variable)?;
-        let chain = reads::access_chain(function, pointer);
-        let indices = chain.iter().map(|&step| match function.expressions[step] {
-            Expression::Access { index, .. } => self.evaluate(frame, index),
-            Expression::AccessIndex { index, .. } => Lanes::Same(index),
-            _ => Lanes::Unknown,
-        });
-        let indices: Vec<_> = indices.collect();
-        let (outer, inner) = self.watched[position].dimensions.split_at_checked(indices.len())?;
-        let count = inner.iter().product::<u32>() as usize;
-        let writers = &mut self.progress[position].writers;
-        for lane in self.active.lanes() {
-            let row = indices.iter().zip(outer).try_fold(0, |row, (index, &length)| {
-                Some(row * length + index.get(lane).filter(|&index| index < length)?)
-            });
-            if let Some(row) = row.and_then(|row| writers.chunks_mut(count).nth(row as usize))
-                && (count == 1 || row.contains(&None))
-            {
-                row.fill(Some(lane as u16));
-            }
-        }
-        self.spend(count as u32 / 4);
-        Some(())
-    }
-
-    fn barrier(&mut self, flags: Barrier) {
-        if flags.contains(Barrier::WORK_GROUP)
-            && !flags.contains(Barrier::SUB_GROUP)
-            && self.is_whole_workgroup()
-        {
-            for (watched, progress) in self.watched.iter().zip(&mut self.progress) {
-                let is_written = |&element: &usize| progress.writers[element].is_some();
-                progress.is_initialized |= watched.needed.iter().all(is_written);
-            }
-        }
-    }
-}
-
-/// The jumps that stay inside the statement at hand.
-#[derive(Clone, Copy, Default)]
-struct Caught {
-    breaks: bool,
-    continues: bool,
-}
-
-fn may_jump_out(statement: &Statement, caught: Caught) -> bool {
-    let caught = match statement {
-        Statement::Return { .. } | Statement::Kill => return true,
-        Statement::Break => return !caught.breaks,
-        Statement::Continue => return !caught.continues,
-        Statement::Loop { .. } => Caught { breaks: true, continues: true },
-        Statement::Switch { .. } => Caught { breaks: true, ..caught },
-        _ => caught,
-    };
-    walk::blocks(statement).flatten().any(|inner| may_jump_out(inner, caught))
 }
