@@ -53,6 +53,8 @@ pub enum ErrorKind {
     Limit,
     /// A file cannot be read or written.
     Io,
+    /// A [user's pass](crate::Pipeline::pass) left a stage invalid.
+    Pass,
     /// A fault in this crate or in naga.
     Internal,
 }
@@ -133,8 +135,18 @@ impl Error {
     }
 
     /// Adds what naga's validator reported as notes, and the places it names.
-    pub(crate) fn caused_by(mut self, cause: &WithSpan<ValidationError>) -> Self {
-        let Details { message, labels, notes, .. } = *Self::from_validation(self.0.kind, cause).0;
+    pub(crate) fn caused_by(self, cause: &WithSpan<ValidationError>) -> Self {
+        let cause = Self::from_validation(self.0.kind, cause);
+        self.absorb(cause)
+    }
+
+    /// An error that says `message`, and has this one's text as notes.
+    pub(crate) fn wrapped(self, kind: ErrorKind, message: String) -> Self {
+        Self::new(kind, message).absorb(self)
+    }
+
+    fn absorb(mut self, cause: Self) -> Self {
+        let Details { message, labels, notes, .. } = *cause.0;
         self.0.labels.extend(labels);
         self.0.notes.extend([message].into_iter().chain(notes));
         self

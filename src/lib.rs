@@ -43,6 +43,7 @@ pub mod passes;
 mod pipeline;
 pub mod reflection;
 mod shader;
+pub mod stage;
 mod tessellation;
 pub mod wgpu;
 
@@ -62,6 +63,7 @@ pub use pipeline::{
 };
 pub use reflection::Reflection;
 pub use shader::{Entry, Shader};
+pub use stage::Stage;
 pub use wgpu_types;
 
 #[cfg(doctest)]

@@ -9,11 +9,12 @@ use naga::{
 
 use crate::{
     Error, ErrorKind, Result, SourceFile,
-    front::{self, Read, Scopes},
+    front::{self, Read},
     ir,
     limits::{self, stack::with_stack},
-    passes::{Parked, legalize::legalize, simplify::simplify},
+    passes::{legalize::legalize_entry_points, simplify::simplify},
     reflection::{InputAttachment, SplitSampler},
+    stage::{ExtraBuiltIn, Origin},
 };
 #[cfg(feature = "spv-in")]
 use crate::{front::spirv, passes::overrides};
@@ -25,7 +26,9 @@ use crate::{front::spirv, passes::overrides};
 pub struct Shader {
     module: Module,
     source: Option<Arc<SourceFile>>,
-    parked: Parked,
+    pub(crate) language: Language,
+    /// Who wrote each entry point.
+    origins: Vec<Origin>,
     pub(crate) split_samplers: Vec<SplitSampler>,
     pub(crate) input_attachments: Vec<InputAttachment>,
     pub(crate) portability: Portability,
@@ -33,6 +36,15 @@ pub struct Shader {
     pub(crate) block_depth: usize,
     #[cfg(feature = "spv-in")]
     specializer: Option<spirv::Specializer>,
+}
+
+/// What a shader was given as. The rules for `discard` and for matching stages depend on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    Wgsl,
+    #[cfg_attr(not(feature = "spv-in"), expect(dead_code, reason = "it needs that reader"))]
+    Spirv,
+    NagaIr,
 }
 
 /// Whether a shader uses only what naga's MSL and SPIR-V writers both support.
@@ -48,6 +60,7 @@ pub(crate) enum Portability {
 pub struct Entry<'a> {
     pub(crate) shader: &'a Shader,
     pub(crate) entry_point: &'a EntryPoint,
+    pub(crate) origin: Origin,
 }
 
 impl Shader {
@@ -61,7 +74,8 @@ impl Shader {
     pub fn from_named_wgsl(name: &str, source: &str) -> Result<Self> {
         let text = source.strip_prefix('\u{feff}').unwrap_or(source);
         let file = Arc::new(SourceFile { name: name.to_owned(), text: text.to_owned() });
-        let shader = front::wgsl::read(text).and_then(|read| Self::new(read, Some(&file)));
+        let shader =
+            front::wgsl::read(text).and_then(|read| Self::new(read, Language::Wgsl, Some(&file)));
         shader.map_err(|error| error.in_file(&file))
     }
 
@@ -79,7 +93,7 @@ impl Shader {
     fn from_specialized_spirv(bytes: &[u8], values: &spirv::Specialization) -> Result<Self> {
         spirv::contain_panics(|| {
             let (read, specializer) = spirv::read(bytes, values)?;
-            Ok(Self { specializer, ..Self::new(read, None)? })
+            Ok(Self { specializer, ..Self::new(read, Language::Spirv, None)? })
         })
     }
 
@@ -102,27 +116,38 @@ impl Shader {
     /// wherever it is used.
     pub fn from_module(module: Module) -> Result<Self> {
         front::module::check(&module)?;
-        Self::new(Read { module, scopes: Scopes::Unchecked, ..Read::default() }, None)
+        Self::new(Read { module, ..Read::default() }, Language::NagaIr, None)
     }
 
-    fn new(read: Read, source: Option<&Arc<SourceFile>>) -> Result<Self> {
-        let block_depth = limits::module::check(&read.module)?;
-        with_stack(block_depth, || Self::validated(read, source.cloned(), block_depth))
+    fn new(read: Read, language: Language, source: Option<&Arc<SourceFile>>) -> Result<Self> {
+        let location_limit = match language {
+            Language::Wgsl => limits::MAX_LOCATIONS,
+            Language::Spirv | Language::NagaIr => ExtraBuiltIn::END_OF_LOCATIONS,
+        };
+        let block_depth = limits::module::check(&read.module, location_limit)?;
+        with_stack(block_depth, || Self::validated(read, language, source.cloned(), block_depth))
     }
 
-    fn validated(read: Read, source: Option<Arc<SourceFile>>, block_depth: usize) -> Result<Self> {
-        let Read { mut module, mut parked, split_samplers, input_attachments, scopes } = read;
+    fn validated(
+        read: Read,
+        language: Language,
+        source: Option<Arc<SourceFile>>,
+        block_depth: usize,
+    ) -> Result<Self> {
+        let Read { mut module, split_samplers, input_attachments } = read;
+        let origin = if language == Language::Spirv { Origin::Generated } else { Origin::User };
+        let mut origins = vec![origin; module.entry_points.len()];
         let validity = match validate(&module) {
             Err(cause) if is_about_an_interface(cause.as_inner()) => {
                 // The validator has come far enough to vouch for every handle.
-                legalize(&mut module, &mut parked)?;
+                legalize_entry_points(&mut module, &mut origins)?;
                 validate(&module)
             }
             other => other,
         };
         let portability = validity.map_err(|cause| invalid(&cause, source.as_deref()))?;
         front::late_operands::emit_first(&mut module);
-        if scopes == Scopes::Unchecked {
+        if language == Language::NagaIr {
             ir::check_scopes(&module, ir::UnemittedFields::Allowed)?;
         }
         simplify(&mut module);
@@ -130,7 +155,8 @@ impl Shader {
         Ok(Self {
             module,
             source,
-            parked,
+            language,
+            origins,
             split_samplers,
             input_attachments,
             portability,
@@ -145,14 +171,10 @@ impl Shader {
         &self.module
     }
 
-    /// What legalizing left for the pipeline to settle, for running passes on [`module`](Self::module).
-    pub fn parked(&self) -> &Parked {
-        &self.parked
-    }
-
     /// Every entry point, in the order of the source.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> {
-        self.module.entry_points.iter().map(|entry_point| Entry { shader: self, entry_point })
+        let entry_points = self.module.entry_points.iter().zip(&self.origins);
+        entry_points.map(|(entry_point, &origin)| Entry { shader: self, entry_point, origin })
     }
 
     /// The entry point called `name`.
@@ -189,11 +211,6 @@ impl Shader {
     pub fn locate(&self, error: Error) -> Error {
         self.source.iter().fold(error, Error::in_file)
     }
-
-    /// Whether the shader was written in WGSL, and so is held to WebGPU's rules.
-    pub(crate) fn is_wgsl(&self) -> bool {
-        self.source.is_some()
-    }
 }
 
 impl<'a> Entry<'a> {
@@ -212,7 +229,8 @@ impl<'a> Entry<'a> {
         self.shader
     }
 
-    /// A module of this entry point alone, for running passes on.
+    /// A module of this entry point alone, for running passes on. [`Shader::from_module`] takes it
+    /// back.
     pub fn extract(&self) -> Module {
         ir::extract(&self.shader.module, self.entry_point)
     }

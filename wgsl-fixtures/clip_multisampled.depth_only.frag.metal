@@ -8,10 +8,6 @@ struct depth_only_outputs {
     uint sample_mask;
 };
 
-void depth_only_inner(
-) {
-}
-
 struct depth_onlyInput {
     metal::float4 clip_0_ [[user(loc0), center_perspective]];
 };
@@ -29,7 +25,6 @@ fragment depth_onlyOutput depth_only(
     metal::float4 _e5 = metal::dfdy(_e3);
     uint samples_in_front = (metal::all((_e3 + ((_e4 * 0.25) + (_e5 * 0.25))) >= metal::float4(0.0)) ? 1u : 0u) | (metal::all((_e3 + ((_e4 * -0.25) + (_e5 * -0.25))) >= metal::float4(0.0)) ? 2u : 0u);
     bool dropped = (sample_mask & samples_in_front) == 0u;
-    depth_only_inner();
     if (dropped) {
         metal::discard_fragment();
     }

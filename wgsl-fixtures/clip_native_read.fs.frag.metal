@@ -32,11 +32,8 @@ fragment fsOutput fs(
   fsInput varyings [[stage_in]]
 , metal::float4 at [[position]]
 ) {
-    type_2 clip_distances = {};
     const auto clip_0_ = varyings.clip_0_;
-    clip_distances = type_2 {{clip_0_.x, clip_0_.y}};
-    type_2 _e7 = clip_distances;
-    float _e8 = fs_inner(_e7, at);
-    const auto _tmp = fs_outputs {_e8};
+    float _e5 = fs_inner(type_2 {{clip_0_.x, clip_0_.y}}, at);
+    const auto _tmp = fs_outputs {_e5};
     return fsOutput { _tmp.color };
 }

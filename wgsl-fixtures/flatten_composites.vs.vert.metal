@@ -45,12 +45,12 @@ vertex vsOutput vs(
   uint instance_index [[instance_id]]
 , device type_6 const& vertex_buffer_0_words [[buffer(0)]]
 ) {
-    uint _e4 = instance_index * 2u;
-    uint _e6 = vertex_buffer_0_words.inner[_e4];
-    metal::float2 _e7 = float2(as_type<half2>(_e6));
-    uint _e13 = vertex_buffer_0_words.inner[_e4 + 1u];
+    uint _e3 = instance_index * 2u;
+    uint _e5 = vertex_buffer_0_words.inner[_e3];
+    metal::float2 _e6 = float2(as_type<half2>(_e5));
+    uint _e13 = vertex_buffer_0_words.inner[_e3 + 1u];
     metal::float2 _e14 = float2(as_type<half2>(_e13));
-    Varyings _e19 = vs_inner(metal::float2x2(metal::float2(_e7.x, _e7.y), metal::float2(_e14.x, _e14.y)));
+    Varyings _e19 = vs_inner(metal::float2x2(metal::float2(_e6.x, _e6.y), metal::float2(_e14.x, _e14.y)));
     const auto _tmp = vs_outputs {_e19.lamps.inner[0].gain, _e19.lamps.inner[0].id, _e19.lamps.inner[1].gain, _e19.lamps.inner[1].id, _e19.position};
     return vsOutput { _tmp.lamps_0_gain, _tmp.lamps_0_id, _tmp.lamps_1_gain, _tmp.lamps_1_id, _tmp.position };
 }

@@ -25,11 +25,11 @@ fn vs_inner(turn: mat2x2<f32>) -> Varyings {
 
 @vertex
 fn vs(@builtin(instance_index) instance_index: u32) -> vs_outputs {
-    let _e4 = (instance_index * 2u);
-    let _e6 = vertex_buffer_0_words[_e4];
-    let _e7 = unpack2x16float(_e6);
-    let _e13 = vertex_buffer_0_words[(_e4 + 1u)];
+    let _e3 = (instance_index * 2u);
+    let _e5 = vertex_buffer_0_words[_e3];
+    let _e6 = unpack2x16float(_e5);
+    let _e13 = vertex_buffer_0_words[(_e3 + 1u)];
     let _e14 = unpack2x16float(_e13);
-    let _e19 = vs_inner(mat2x2<f32>(vec2<f32>(_e7.x, _e7.y), vec2<f32>(_e14.x, _e14.y)));
+    let _e19 = vs_inner(mat2x2<f32>(vec2<f32>(_e6.x, _e6.y), vec2<f32>(_e14.x, _e14.y)));
     return vs_outputs(_e19.lamps[0].gain, _e19.lamps[0].id, _e19.lamps[1].gain, _e19.lamps[1].id, _e19.position);
 }

@@ -18,10 +18,24 @@ struct type_5 {
 struct parameters_block {
     uint buffer_0_0_size;
 };
+struct PaddedElement {
+    metal::packed_float3 value;
+    uint padding;
+};
+struct type_8 {
+    PaddedElement inner[1];
+};
+struct Table_1 {
+    metal::atomic_uint count;
+    uint padding;
+    uint padding_1;
+    uint padding_2;
+    type_8 rows;
+};
 
 [[max_total_threads_per_threadgroup(1)]] kernel void cs(
   uint __local_invocation_index [[thread_index_in_threadgroup]]
-, device Table& table [[buffer(0)]]
+, device Table_1& table [[buffer(0)]]
 , constant int& i [[buffer(1)]]
 , threadgroup type_5& hits
 , constant parameters_block& parameters [[buffer(2)]]
@@ -34,26 +48,26 @@ struct parameters_block {
     metal::threadgroup_barrier(metal::mem_flags::mem_threadgroup);
     metal::float3 loaded = {};
     float loaded_1 = {};
-    int _e19 = i;
-    uint _e22 = parameters.buffer_0_0_size;
-    uint _e26 = metal::min(static_cast<uint>(_e19), (metal::max(_e22, 32u) - 32u) >> 4u);
-    uint _e33 = parameters.buffer_0_0_size;
-    bool _e34 = _e33 >= 32u;
-    if (_e34) {
-        metal::float3 _e35 = table.rows.inner[_e26];
-        loaded = _e35;
-    }
-    metal::float3 _e36 = loaded;
+    int _e22 = i;
+    uint _e25 = parameters.buffer_0_0_size;
+    uint _e29 = metal::min(static_cast<uint>(_e22), (metal::max(_e25, 32u) - 32u) >> 4u);
     uint _e38 = parameters.buffer_0_0_size;
-    if (_e34) {
-        float _e47 = table.rows.inner[metal::min(5u, (metal::max(_e38, 32u) - 32u) >> 4u)][metal::min(static_cast<uint>(_e19), 2u)];
-        loaded_1 = _e47;
+    bool _e39 = _e38 >= 32u;
+    if (_e39) {
+        metal::float3 _e40 = table.rows.inner[_e29].value;
+        loaded = _e40;
     }
-    float _e48 = loaded_1;
-    if (_e34) {
-        table.rows.inner[_e26] = metal::float2x3 {}[metal::min(static_cast<uint>(_e19), 1u)] + (_e36 * _e48);
+    metal::float3 _e41 = loaded;
+    uint _e43 = parameters.buffer_0_0_size;
+    if (_e39) {
+        float _e53 = table.rows.inner[metal::min(5u, (metal::max(_e43, 32u) - 32u) >> 4u)].value[metal::min(static_cast<uint>(_e22), 2u)];
+        loaded_1 = _e53;
     }
-    uint _e56 = parameters.buffer_0_0_size;
-    uint _e62 = metal::atomic_fetch_add_explicit(&hits.inner[metal::min(static_cast<uint>(_e19), 7u)], (metal::max(_e56, 16u) - 16u) >> 4u, metal::memory_order_relaxed);
+    float _e54 = loaded_1;
+    if (_e39) {
+        table.rows.inner[_e29].value = metal::float2x3 {}[metal::min(static_cast<uint>(_e22), 1u)] + (_e41 * _e54);
+    }
+    uint _e61 = parameters.buffer_0_0_size;
+    uint _e65 = metal::atomic_fetch_add_explicit(&hits.inner[metal::min(static_cast<uint>(_e22), 7u)], (metal::max(_e61, 16u) - 16u) >> 4u, metal::memory_order_relaxed);
     return;
 }

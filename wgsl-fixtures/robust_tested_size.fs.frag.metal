@@ -25,31 +25,39 @@ fragment fsOutput fs(
 ) {
     metal::float4 sum = metal::float4 {};
     uint i = 0u;
-    uint _e30 = parameters.buffer_0_0_size;
-    if (_e30 < 32u) {
-        return fsOutput { metal::float4 {} };
-    }
+    uint loaded = {};
+    metal::float4 loaded_1 = {};
     uint2 loop_bound = uint2(4294967295u);
     bool loop_init = true;
     while(true) {
         if (metal::all(loop_bound == uint2(0u))) { break; }
         loop_bound -= uint2(loop_bound.y == 0u, 1u);
         if (!loop_init) {
-            uint _e25 = i;
-            i = _e25 + 1u;
+            uint _e40 = i;
+            i = _e40 + 1u;
         }
         loop_init = false;
         uint _e6 = i;
-        uint _e8 = lights.count;
-        if (_e6 < _e8) {
+        uint _e10 = parameters.buffer_0_0_size;
+        if (_e10 >= 4u) {
+            uint _e14 = lights.count;
+            loaded = _e14;
+        }
+        uint _e15 = loaded;
+        if (_e6 < _e15) {
         } else {
             break;
         }
-        metal::float4 _e10 = sum;
-        uint _e14 = parameters.buffer_0_0_size;
-        metal::float4 _e21 = lights.all.inner[metal::min(_e6, (_e14 - 32u) >> 4u)];
-        sum = _e10 + (_e21 * static_cast<float>(_e6));
+        metal::float4 _e17 = sum;
+        uint _e21 = parameters.buffer_0_0_size;
+        uint _e31 = parameters.buffer_0_0_size;
+        if (_e31 >= 32u) {
+            metal::float4 _e35 = lights.all.inner[metal::min(_e6, (metal::max(_e21, 32u) - 32u) >> 4u)];
+            loaded_1 = _e35;
+        }
+        metal::float4 _e36 = loaded_1;
+        sum = _e17 + (_e36 * static_cast<float>(_e6));
     }
-    metal::float4 _e27 = sum;
-    return fsOutput { _e27 };
+    metal::float4 _e42 = sum;
+    return fsOutput { _e42 };
 }

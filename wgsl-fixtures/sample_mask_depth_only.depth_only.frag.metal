@@ -8,16 +8,11 @@ struct depth_only_outputs {
     uint sample_mask;
 };
 
-void depth_only_inner(
-) {
-}
-
 struct depth_onlyOutput {
     uint sample_mask [[sample_mask]];
 };
 fragment depth_onlyOutput depth_only(
 ) {
-    depth_only_inner();
     const auto _tmp = depth_only_outputs {5u};
     return depth_onlyOutput { _tmp.sample_mask };
 }

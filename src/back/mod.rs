@@ -2,6 +2,7 @@
 
 mod buffer_types;
 mod builtin_results;
+mod checks;
 mod fixes;
 mod lone_barriers;
 pub(crate) mod msl;
@@ -14,29 +15,13 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
+pub(crate) use self::checks::Platform;
+pub use self::checks::WriterChecks;
 use crate::{Result, passes::robustness::StorageLayers, reflection::StageReflection};
 
 /// Why a shader that names no base vertex or base instance may still read one.
 pub(crate) const SLANG_IDS: &str = "Slang subtracts the bases for `SV_VertexID` and `SV_InstanceID`, \
     but not for `SV_VulkanVertexID` and `SV_VulkanInstanceID`";
-
-/// Checks that naga's MSL and SPIR-V writers add themselves. All are on by default.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WriterChecks {
-    /// Gives every loop an upper bound. A compiler may take an endless loop for unreachable, and
-    /// remove the bounds checks around it.
-    pub bound_loops: bool,
-    /// Zeroes workgroup memory before the shader runs.
-    pub zero_workgroup_memory: bool,
-    /// Gives integer division by zero, and its overflow, the results that WGSL defines.
-    pub check_division: bool,
-}
-
-impl Default for WriterChecks {
-    fn default() -> Self {
-        Self { bound_loops: true, zero_workgroup_memory: true, check_division: true }
-    }
-}
 
 /// What a target does about the size of points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +42,9 @@ pub(crate) struct Traits<'a> {
     pub(crate) point_size: PointSize,
     pub(crate) lengths: Lengths<'a>,
     pub(crate) storage_layers: StorageLayers,
+    /// The checks that the compiled code must hold.
+    pub(crate) checks: WriterChecks,
+    pub(crate) platform: Platform,
 }
 
 /// How a target's shaders learn the length of a runtime-sized array.

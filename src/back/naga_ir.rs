@@ -5,23 +5,16 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, PointSize, StorageLayers, Traits, fixes, msl};
+use super::{
+    Backend, Lengths, Platform, PointSize, StorageLayers, Traits, WriterChecks, fixes, msl,
+};
 use crate::{Result, passes::inverse::expand_inverse, reflection::StageReflection};
 
 pub(crate) struct NagaTarget {
     pub(crate) storage_layers: StorageLayers,
-    pub(crate) writer: NextWriter,
-}
-
-/// Which of naga's writers the module goes to.
-#[derive(Clone, Copy, PartialEq)]
-#[cfg_attr(not(feature = "wgpu"), expect(dead_code, reason = "only a device tells which"))]
-pub(crate) enum NextWriter {
-    Spirv,
-    /// The MSL writer, or one that is not known.
-    PossiblyMsl,
-    /// The HLSL, GLSL or WGSL writer.
-    Other,
+    pub(crate) checks: WriterChecks,
+    /// Decides which of naga's writers the module goes to.
+    pub(crate) platform: Platform,
 }
 
 impl Backend for NagaTarget {
@@ -34,15 +27,17 @@ impl Backend for NagaTarget {
             capabilities: Capabilities::all() - Capabilities::CULL_DISTANCE,
             point_size: PointSize::Optional,
             storage_layers: self.storage_layers,
+            checks: self.checks,
+            platform: self.platform,
             lengths: Lengths::Native,
         }
     }
 
     fn prepare(&self, module: &mut Module) -> Result<()> {
-        match self.writer {
-            NextWriter::Spirv => fixes::draw_parameters::declare(module)?,
-            NextWriter::PossiblyMsl => msl::fixes::rewrite_code(module)?,
-            NextWriter::Other => expand_inverse(module),
+        match self.platform {
+            Platform::Vulkan => fixes::draw_parameters::declare(module)?,
+            Platform::PossiblyMetal => msl::fixes::rewrite_code(module)?,
+            Platform::Other => expand_inverse(module),
         }
         // On Vulkan, wgpu hands the module to naga's SPIR-V writer.
         fixes::signed_texels::convert(module);
@@ -55,7 +50,7 @@ impl Backend for NagaTarget {
         info: &ModuleInfo,
         stage: &mut StageReflection,
     ) -> Result<Module> {
-        if self.writer == NextWriter::PossiblyMsl {
+        if self.platform == Platform::PossiblyMetal {
             msl::fixes::settle_names(&mut module, info);
             stage.entry_point.clone_from(&module.entry_points[0].name);
         }

@@ -12,7 +12,9 @@ use crate::{
 };
 
 /// Checks a module that need not be valid, and gives the depth of its blocks.
-pub(crate) fn check(module: &Module) -> Result<usize> {
+///
+/// Every `@location` must be below `location_limit`.
+pub(crate) fn check(module: &Module, location_limit: u32) -> Result<usize> {
     // naga's validator keeps a table of functions by global variables.
     if module.functions.len() + module.entry_points.len() > MAX_FUNCTIONS {
         return Err(too_many(MAX_FUNCTIONS, "functions", Span::UNDEFINED));
@@ -21,7 +23,7 @@ pub(crate) fn check(module: &Module) -> Result<usize> {
         return Err(too_many(MAX_FUNCTIONS, "global variables", Span::UNDEFINED));
     }
     super::names::check(module)?;
-    check_types(module)?;
+    check_types(module, location_limit)?;
     check_constants(module)?;
     if let Some(long) = module.functions.fetch_if(|each| each.arguments.len() > MAX_ARGUMENTS) {
         let span = module.functions.get_span(long);
@@ -30,9 +32,9 @@ pub(crate) fn check(module: &Module) -> Result<usize> {
     for function in module.entry_points.iter().map(|entry_point| &entry_point.function) {
         let arguments = function.arguments.iter().map(|argument| &argument.binding);
         let result = function.result.iter().map(|result| &result.binding);
-        arguments
-            .chain(result)
-            .try_for_each(|binding| check_location(binding.as_ref(), Span::UNDEFINED))?;
+        arguments.chain(result).try_for_each(|binding| {
+            check_location(binding.as_ref(), location_limit, Span::UNDEFINED)
+        })?;
     }
     ir::functions(module)
         .try_fold(0, |deepest, (_, function)| Ok(block_depth(&function.body)?.max(deepest)))
@@ -45,7 +47,7 @@ struct Nesting {
     members: usize,
 }
 
-fn check_types(module: &Module) -> Result<()> {
+fn check_types(module: &Module, location_limit: u32) -> Result<()> {
     let mut nestings: Vec<Nesting> = Vec::with_capacity(module.types.len());
     for (handle, ty) in module.types.iter() {
         let span = module.types.get_span(handle);
@@ -60,7 +62,7 @@ fn check_types(module: &Module) -> Result<()> {
             TypeInner::Array { base, .. } | TypeInner::BindingArray { base, .. } => hold(base),
             TypeInner::Struct { ref members, .. } => {
                 for member in members {
-                    check_location(member.binding.as_ref(), span)?;
+                    check_location(member.binding.as_ref(), location_limit, span)?;
                     hold(member.ty);
                 }
             }
@@ -104,9 +106,9 @@ fn check_constants(module: &Module) -> Result<()> {
 }
 
 /// naga's validator allocates a bit for every location up to the highest.
-fn check_location(binding: Option<&Binding>, span: Span) -> Result<()> {
+fn check_location(binding: Option<&Binding>, limit: u32, span: Span) -> Result<()> {
     match binding {
-        Some(&Binding::Location { location: location @ MAX_LOCATIONS.., .. }) => {
+        Some(&Binding::Location { location, .. }) if location >= limit => {
             let message =
                 format!("`@location({location})` is past the last location, {}", MAX_LOCATIONS - 1);
             Err(Error::new(ErrorKind::Limit, message).label(span, "declared here"))

@@ -1,11 +1,11 @@
-//! Taking samples away from a fragment in its shader, as the rasterizer would have before it.
+//! Emulates reduced sample coverage in the fragment shader.
 
 use naga::{BuiltIn, EarlyDepthTest, EntryPoint};
 
-use super::entry_point_io::{Leaf, Outputs, Wrapper};
 use crate::{
     Error, ErrorKind, Result,
     ir::{Builder, Value},
+    stage::{Leaf, Outputs, Wrapper},
 };
 
 /// What passes need to know of a pipeline's multisample state.

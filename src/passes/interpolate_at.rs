@@ -1,58 +1,49 @@
-//! Telling a fragment where its samples and its centroid are.
+//! Supplies the positions of a fragment's samples and of its centroid.
 //!
-//! SPIR-V input computes `interpolateAtSample`, `interpolateAtCentroid` and `gl_SamplePosition`
-//! from offsets that it parks, since they depend on the pipeline's sample count.
+//! The SPIR-V reader computes `interpolateAtSample`, `interpolateAtCentroid` and
+//! `gl_SamplePosition` from these offsets, which depend on the pipeline's sample count.
 
-use naga::{BuiltIn, Module, Scalar, ShaderStage};
+use naga::{BuiltIn, Scalar};
 
-use super::{
-    Multisampling, Parked, Purpose,
-    entry_point_io::{Interface, edit_wrapper},
-    sample_positions::sample_offsets,
-};
+use super::{Multisampling, sample_positions::sample_offsets};
 use crate::{
     Result,
-    ir::{self, Builder, Value},
+    ir::{Builder, Value},
+    stage::{ExtraBuiltIn, Leaf, Port, Stage},
 };
 
-/// The length of the array that is parked for [`Purpose::SampleOffsets`].
-pub const MOST_SAMPLES: u32 = 16;
-
-/// Fills the parked offsets from the pixel's centre, with the standard sample positions.
+/// Replaces the inputs that hold offsets from the pixel's centre by the standard sample positions.
 ///
 /// ```wgsl
-/// // at the wrapper's start, for two samples
-/// sample_offsets[0] = vec2(0.25, 0.25);
-/// sample_offsets[1] = vec2(-0.25, -0.25);
-/// centroid_offset = select(first_covered_sample, vec2(0.0), (sample_mask & 3u) == 3u);
+/// // after, for two samples
+/// let sample_offset_0 = vec2(0.25, 0.25);
+/// let sample_offset_1 = vec2(-0.25, -0.25);
+/// let centroid_offset = select(first_covered_sample, vec2(0.0), (sample_mask & 3u) == 3u);
 /// ```
 ///
-/// With one sample, or an unknown count, they all stay zero.
-pub fn place_samples(
-    module: &mut Module,
-    parked: &Parked,
-    multisampling: &Multisampling,
-) -> Result<()> {
-    let samples = parked.find(module, Purpose::SampleOffsets);
-    let centroid = parked.find(module, Purpose::CentroidOffset);
-    let count = multisampling.count.unwrap_or(1);
-    if count == 1 || samples.or(centroid).is_none() {
+/// With one sample, or an unknown count, they are all zero.
+pub(crate) fn supply_sample_offsets(stage: &mut Stage, multisampling: Multisampling) -> Result<()> {
+    let wanted = stage.interface().inputs.iter().map(Leaf::port).filter(|port| {
+        matches!(port, Port::Extra(ExtraBuiltIn::SampleOffset(_) | ExtraBuiltIn::CentroidOffset))
+    });
+    let wanted: Vec<_> = wanted.collect();
+    if wanted.is_empty() {
         return Ok(());
     }
-    let offsets = sample_offsets(count)?;
-    let index = ir::only_entry_point(module, ShaderStage::Fragment)?;
-    let interface = Interface::of(module, &module.entry_points[index])?;
+    let offsets = sample_offsets(multisampling.count.unwrap_or(1))?;
 
-    edit_wrapper(module, index, interface, |b, wrapper| {
+    stage.edit(|b, wrapper| {
         let offsets: Vec<Value> = offsets.into_iter().map(|offset| vec2(b, offset)).collect();
-        if let Some(samples) = samples {
-            for (sample, &offset) in (0..).zip(&offsets) {
-                b.store(b.field(b.global(samples), sample), offset);
-            }
-        }
-        if let Some(centroid) = centroid {
-            let covered = wrapper.builtin(b, BuiltIn::SampleMask);
-            b.store(b.global(centroid), centroid_offset(b, covered, &offsets));
+        let center = vec2(b, [0.0, 0.0]);
+        for port in wanted {
+            let offset = match port {
+                Port::Extra(ExtraBuiltIn::SampleOffset(sample)) => {
+                    offsets.get(usize::from(sample)).copied().unwrap_or(center)
+                }
+                _ if offsets.len() == 1 => center,
+                _ => centroid_offset(b, wrapper.builtin(b, BuiltIn::SampleMask), &offsets),
+            };
+            wrapper.supply(port, offset);
         }
     });
     Ok(())

@@ -2,15 +2,16 @@
 
 use naga::{BuiltIn, Module, Scalar, ShaderStage};
 
-use super::{
-    Parked, Purpose,
-    entry_point_io::{Interface, Leaf, builtin_name, edit_wrapper, is_wrappable},
+use crate::{
+    Error, ErrorKind, Result,
+    limits::MAX_DISTANCES,
+    stage::{ExtraBuiltIn, Interface, Leaf, Origin, Stage},
 };
-use crate::{Error, ErrorKind, Result, limits::MAX_DISTANCES};
 
-const DISTANCES: [(BuiltIn, Purpose); 2] = [
-    (BuiltIn::ClipDistances, Purpose::ClipDistances),
-    (BuiltIn::CullDistance, Purpose::CullDistances),
+/// Each array of distances, and the builtin for its elements.
+const DISTANCES: [(BuiltIn, fn(u8) -> ExtraBuiltIn); 2] = [
+    (BuiltIn::ClipDistances, ExtraBuiltIn::ClipDistance),
+    (BuiltIn::CullDistance, ExtraBuiltIn::CullDistance),
 ];
 
 /// Flattens arrays, matrices and structs at a location into one location per scalar or vector.
@@ -20,50 +21,53 @@ const DISTANCES: [(BuiltIn, Purpose); 2] = [
 /// @fragment fn fs(@location(2) taps: array<vec2f, 2>, @builtin(clip_distances) d: array<f32, 1>)
 ///
 /// // after
-/// var<private> clip_distances: array<f32, 1>;
-/// @fragment fn fs(@location(2) taps_0: vec2f, @location(3) taps_1: vec2f) {
-///     fs_inner(array(taps_0, taps_1), clip_distances);
+/// @fragment fn fs(@location(2) taps_0: vec2f, @location(3) taps_1: vec2f,
+///                 @builtin(clip_distance_0) clip_distance_0: f32) {
+///     fs_inner(array(taps_0, taps_1), array(clip_distance_0));
 /// }
 /// ```
 ///
-/// An integer varying becomes `flat`. A fragment stage's clip and cull distances are added to
-/// `parked`, for [`clip_distances`](super::clip_distances) to fill. Entry points that need none of
-/// this are left alone.
+/// An integer varying becomes `flat`. A fragment stage's clip and cull distances become
+/// [`ExtraBuiltIn`]s, which [`clip_distances`](super::clip_distances) supplies. Entry points that
+/// need none of this are left alone.
 ///
 /// The module's handles must be valid, but its entry points' interfaces need not be.
-pub fn legalize(module: &mut Module, parked: &mut Parked) -> Result<()> {
+pub fn legalize(module: &mut Module) -> Result<()> {
+    legalize_entry_points(module, &mut vec![Origin::User; module.entry_points.len()])
+}
+
+/// Like [`legalize`], and keeps the `origins` of the entry points up to date.
+pub(crate) fn legalize_entry_points(module: &mut Module, origins: &mut [Origin]) -> Result<()> {
     let mut stages = Vec::new();
     for (index, entry_point) in module.entry_points.iter().enumerate() {
-        if !is_wrappable(entry_point.stage) {
-            continue;
-        }
-        let interface = Interface::of(module, entry_point)?;
-        let mut to_park = Vec::new();
-        for (builtin, purpose) in DISTANCES {
+        let interface = Interface::of_stage(module, entry_point)?;
+        let mut read = Vec::new();
+        for (builtin, element) in DISTANCES {
             interface.output(builtin).map(check_distances).transpose()?;
             if let (Some(leaf), ShaderStage::Fragment) =
                 (interface.input(builtin), entry_point.stage)
             {
                 check_distances(leaf)?;
-                to_park.push((builtin, purpose, leaf.clone()));
+                read.push((leaf.clone(), element));
             }
         }
-        if !interface.is_verbatim || !to_park.is_empty() {
-            stages.push((index, interface, to_park));
+        if interface.needs_legalizing || !read.is_empty() {
+            stages.push((index, interface, read));
         }
     }
 
-    for (index, interface, to_park) in stages {
-        edit_wrapper(module, index, interface, |b, wrapper| {
-            for (builtin, purpose, leaf) in to_park {
-                let global = b.with_module(|module| {
-                    let ty = leaf.ty.intern(module);
-                    parked.park(module, purpose, builtin_name(builtin), ty)
-                });
-                // Later diagnostics about the input find its place in this load.
-                b.set_span(leaf.span);
-                wrapper.supply(builtin, b.load(b.global(global)));
-            }
+    for (index, interface, read) in stages {
+        let origin = std::mem::replace(&mut origins[index], Origin::Generated);
+        Stage::in_module(module, index, interface, origin, |stage| {
+            stage.prepend(|b, wrapper| {
+                for (array, element) in read {
+                    let planes = 0..array.ty.length.map_or(0, |length| length.get() as u8);
+                    let input = |plane| Leaf { span: array.span, ..Leaf::extra(element(plane)) };
+                    let distances = planes.map(|plane| wrapper.input(b, &input(plane))).collect();
+                    let ty = b.with_module(|module| array.ty.intern(module));
+                    wrapper.supply(array.port(), b.compose(ty, distances));
+                }
+            });
         });
     }
     Ok(())

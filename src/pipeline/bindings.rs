@@ -1,12 +1,13 @@
-//! Settling, for a whole pipeline, which bindings the passes add and where.
+//! Decides, for a whole pipeline, which bindings the passes add and where.
 
 use std::{cell::LazyCell, mem::discriminant, num::NonZeroU16};
 
+use indexmap::IndexMap;
 use naga::{AddressSpace, BuiltIn, Module, ResourceBinding, ShaderStage, TypeInner};
 
 use super::{
     ClipPlanes, DepthClamp, ParameterPlacement, Robustness, Stages, State, VertexOffsets,
-    distances::Distances, stage::Stage,
+    distances::Distances, program::ProgramStage,
 };
 use crate::{
     Error, ErrorKind, Result,
@@ -19,6 +20,7 @@ use crate::{
         vertex_pulling,
     },
     reflection::{Parameters, PulledVertexBuffer, Role, StageReflection},
+    stage::{Request, RequestKind},
 };
 
 /// The bindings that a pipeline has beyond its shaders' own.
@@ -26,6 +28,8 @@ pub(super) struct Added {
     pub(super) first_pulling_binding: ResourceBinding,
     pub(super) vertex_buffers: Vec<PulledVertexBuffer>,
     pub(super) parameters: Option<Parameters>,
+    /// The buffers that users' passes have added.
+    pass_buffers: Vec<ResourceBinding>,
     /// The stages that read a parameter.
     readers: Vec<ShaderStage>,
     /// The buffer in which the host keeps the sizes of the vertex buffers.
@@ -34,24 +38,24 @@ pub(super) struct Added {
 
 pub(super) fn plan(
     given: Stages<'_>,
-    stages: &[Stage<'_>],
+    stages: &mut [ProgramStage<'_>],
     state: &State,
     distances: Option<&Distances>,
     target: Traits<'_>,
 ) -> Result<Added> {
-    // Stages that are compiled apart must stay clear of each other's groups too.
-    let neighbours: Vec<&Module> = match given {
-        Stages::Alone(entry) => vec![entry.shader.module()],
-        _ => stages.iter().map(|stage| &stage.module).collect(),
-    };
     let group = state.pulling_group.unwrap_or_else(|| {
-        let globals = neighbours.iter().flat_map(|module| module.global_variables.iter());
+        let globals = neighbours(given, stages).flat_map(|module| module.global_variables.iter());
         globals
-            .filter_map(|(_, global)| Some(global.binding?.group.saturating_add(1)))
+            .filter_map(|(_, global)| global.binding.filter(|&at| !Request::is_placeholder(at)))
+            .map(|at| at.group.saturating_add(1))
             .max()
             .unwrap_or(0)
     });
     let first = ResourceBinding { group, binding: state.first_pulling_binding };
+    let after_vertex_buffers =
+        |step| vertex_pulling::binding_of(first, state.vertex_buffers.len() as u32 + step);
+    let pass_buffers = bind_pass_buffers(stages, |index| after_vertex_buffers(1 + index))?;
+    let stages = &*stages;
     let require_free = |binding, purpose: &str| {
         stages.iter().try_for_each(|stage| {
             stage.check(|module| parameters::require_free_binding(module, binding, purpose))
@@ -63,8 +67,8 @@ pub(super) fn plan(
         .first()
         .filter(|stage| stage.is(ShaderStage::Vertex) && !state.vertex_buffers.is_empty())
     {
-        for index in
-            vertex.check(|module| vertex_pulling::used_buffers(module, &state.vertex_buffers))?
+        for index in vertex
+            .check(|_| vertex_pulling::used_buffers(vertex.interface(), &state.vertex_buffers))?
         {
             let at = vertex_pulling::binding_of(first, index)?;
             require_free(at, &format!("vertex buffer {index}"))?;
@@ -79,13 +83,11 @@ pub(super) fn plan(
         if let Lengths::Parameters { .. } = target.lengths {
             stage.check(|module| add_buffer_sizes(&mut own, module, state))?;
         }
-        add_state_parameters(&mut own, stage, state, &vertex_buffers, distances, target)?;
-        readers.extend((own.size() > 0).then_some(stage.entry_point().stage));
+        add_state_parameters(&mut own, stage, state, &vertex_buffers, distances, target);
+        readers.extend((own.size() > 0).then_some(stage.kind()));
         layout.merge(&own);
     }
 
-    let after_vertex_buffers =
-        |step| vertex_pulling::binding_of(first, state.vertex_buffers.len() as u32 + step);
     let in_buffer = |at: ResourceBinding| {
         require_free(at, "the runtime parameters")?;
         match vertex_buffers
@@ -107,14 +109,14 @@ pub(super) fn plan(
         ParameterPlacement::AfterVertexBuffers => Some(in_buffer(after_vertex_buffers(0)?)?),
         ParameterPlacement::Uniform(at) => Some(in_buffer(at)?),
         ParameterPlacement::Immediates { offset } => {
-            let own_size = |module: &&Module| {
+            let own_size = |module: &Module| {
                 let globals = module
                     .global_variables
                     .iter()
                     .filter(|(_, each)| each.space == AddressSpace::Immediate);
                 globals.map(|(_, each)| types::size_of(module, each.ty)).max()
             };
-            let own_size = neighbours.iter().filter_map(own_size).max().unwrap_or(0);
+            let own_size = neighbours(given, stages).filter_map(own_size).max().unwrap_or(0);
             let offset = offset.unwrap_or(own_size.next_multiple_of(4));
             parameters::check_immediates_offset(offset, own_size)?;
             Some(Placement::Immediates { offset })
@@ -141,7 +143,53 @@ pub(super) fn plan(
         _ => None,
     };
     let parameters = placement.map(|placement| Parameters { placement, layout });
-    Ok(Added { first_pulling_binding: first, vertex_buffers, parameters, readers, vertex_sizes })
+    Ok(Added {
+        first_pulling_binding: first,
+        vertex_buffers,
+        parameters,
+        readers,
+        vertex_sizes,
+        pass_buffers,
+    })
+}
+
+/// The modules whose bindings the added ones must avoid. For a stage that is compiled alone, that
+/// includes the other entry points of its shader.
+fn neighbours<'a>(
+    given: Stages<'a>,
+    stages: &'a [ProgramStage<'_>],
+) -> impl Iterator<Item = &'a Module> {
+    let whole = match given {
+        Stages::Alone(entry) => Some(entry.shader.module()),
+        _ => None,
+    };
+    stages.iter().map(|stage| stage.module()).chain(whole)
+}
+
+/// Moves the buffers of users' passes from their placeholders to real bindings, and gives those.
+fn bind_pass_buffers(
+    stages: &mut [ProgramStage<'_>],
+    binding_of: impl Fn(u32) -> Result<ResourceBinding>,
+) -> Result<Vec<ResourceBinding>> {
+    let mut bound: IndexMap<String, ResourceBinding> = IndexMap::new();
+    for index in 0..stages.len() {
+        let buffers = stages[index].requests().filter(|(each, _)| each.kind == RequestKind::Buffer);
+        let buffers: Vec<_> = buffers.map(|(each, global)| (each.name.clone(), global)).collect();
+        for (name, global) in buffers {
+            if !bound.contains_key(&name) {
+                let (at, purpose) =
+                    (binding_of(bound.len() as u32)?, format!("the buffer `{name}`"));
+                for stage in stages.iter() {
+                    stage.check(|module| parameters::require_free_binding(module, at, &purpose))?;
+                }
+                bound.insert(name.clone(), at);
+            }
+            stages[index].apply("bindings", |stage| {
+                stage.module_mut().global_variables[global].binding = bound.get(&name).copied();
+            });
+        }
+    }
+    Ok(bound.into_values().collect())
 }
 
 /// Adds the size of each of the shader's own buffers whose length a check or the shader asks for.
@@ -175,12 +223,15 @@ fn add_buffer_sizes(layout: &mut Layout, module: &Module, state: &State) -> Resu
 
 fn add_state_parameters(
     layout: &mut Layout,
-    stage: &Stage<'_>,
+    stage: &ProgramStage<'_>,
     state: &State,
     vertex_buffers: &[PulledVertexBuffer],
     distances: Option<&Distances>,
     target: Traits<'_>,
-) -> Result<()> {
+) {
+    for (request, _) in stage.requests().filter(|(each, _)| each.kind == RequestKind::Parameter) {
+        layout.add(Parameter::Pass { name: request.name.clone() });
+    }
     if stage.is(ShaderStage::Vertex) {
         let needs_sizes =
             matches!(target.lengths, Lengths::Parameters { separate_vertex_sizes: None });
@@ -200,12 +251,11 @@ fn add_state_parameters(
     }
     if state.depth_clamp == DepthClamp::Runtime
         && stage.is(ShaderStage::Fragment)
-        && stage.interface()?.output(BuiltIn::FragDepth).is_some()
+        && stage.interface().output(BuiltIn::FragDepth).is_some()
     {
         layout.add(Parameter::MinDepth);
         layout.add(Parameter::MaxDepth);
     }
-    Ok(())
 }
 
 /// Checks that a binding which both stages use is one kind of resource to them.
@@ -231,8 +281,8 @@ pub(super) fn check_agreement(vertex: &StageReflection, fragment: &StageReflecti
 
 impl Added {
     /// Declares the parameters that `stage` reads.
-    pub(super) fn declare(&self, stage: &mut Stage<'_>) -> Result<Declared> {
-        let kind = stage.entry_point().stage;
+    pub(super) fn declare(&self, stage: &mut ProgramStage<'_>) -> Result<Declared> {
+        let kind = stage.kind();
         let shared = self.parameters.iter().filter(|_| self.readers.contains(&kind));
         let shared = shared.map(|each| parameters::Config {
             name: "parameters",
@@ -247,13 +297,32 @@ impl Added {
         let mut declared = Declared::new();
         for config in shared.chain(sizes) {
             declared.append(
-                &mut stage.run("parameters", |module| declare_parameters(module, &config))?,
+                &mut stage
+                    .run_on_module("parameters", |module| declare_parameters(module, &config))?,
             );
+        }
+        let requested = stage.requests().filter(|(each, _)| each.kind == RequestKind::Parameter);
+        let placeholders: Vec<_> = requested
+            .filter_map(|(each, global)| {
+                Some((global, declared.get(&Parameter::Pass { name: each.name.clone() })?.clone()))
+            })
+            .collect();
+        if !placeholders.is_empty() {
+            stage.apply("parameters", |stage| {
+                parameters::replace_variables(stage.module_mut(), &placeholders);
+                stage.compact_later();
+            });
         }
         Ok(declared)
     }
 
-    /// Whose the resource at `at` is.
+    /// Whether the size of the buffer at `at` is among the runtime parameters.
+    pub(super) fn has_size_of(&self, at: ResourceBinding) -> bool {
+        let mut fields = self.parameters.iter().flat_map(|each| each.layout.fields());
+        fields.any(|field| field.parameter == Parameter::size_of(at))
+    }
+
+    /// What the resource at `at` is for.
     pub(super) fn role(&self, at: ResourceBinding) -> Role {
         let ResourceBinding { group, binding } = at;
         if let Some(buffer) =
@@ -268,6 +337,8 @@ impl Added {
             Role::Parameters
         } else if self.vertex_sizes.as_ref().is_some_and(|(own, _)| *own == at) {
             Role::VertexBufferSizes
+        } else if self.pass_buffers.contains(&at) {
+            Role::Pass
         } else {
             Role::Shader
         }

@@ -1,16 +1,15 @@
-//! Settling, for a whole pipeline, how clip and cull distances get from one stage to the other.
+//! Decides, for a whole pipeline, how clip and cull distances get from one stage to the other.
 
 use naga::{Binding, BuiltIn, Sampling, ShaderStage, TypeInner, valid::Capabilities};
 
-use super::{ClipMode, Stages, State, stage::Stage};
+use super::{ClipMode, Stages, State, program::ProgramStage};
 use crate::{
     Result, Shader,
     back::Traits,
-    passes::{
-        Purpose,
-        clip_distances::{Carriers, Counts, Link, LinkConfig, Locations, Mode, count_distances},
-        entry_point_io::Leaf,
+    passes::clip_distances::{
+        Carriers, Counts, Link, LinkConfig, Locations, Mode, count_distances,
     },
+    stage::Leaf,
 };
 
 /// What the two halves of the pass are given.
@@ -22,20 +21,20 @@ pub(super) struct Distances {
 /// `None` if no stage has anything to do with distances.
 pub(super) fn plan(
     given: Stages<'_>,
-    stages: &[Stage<'_>],
+    stages: &[ProgramStage<'_>],
     state: &State,
     target: Traits<'_>,
 ) -> Result<Option<Distances>> {
     let find = |kind| stages.iter().find(|stage| stage.is(kind));
     let (vertex, fragment) = (find(ShaderStage::Vertex), find(ShaderStage::Fragment));
-    let written = vertex
-        .filter(|_| state.clip.mode != ClipMode::Ignore)
-        .map_or(Ok(Counts::default()), count)?;
-    let read = fragment.map_or(Ok(Counts::default()), count)?;
+    let count = |stage: &ProgramStage<'_>| Counts::of(stage.interface());
+    let written =
+        vertex.filter(|_| state.clip.mode != ClipMode::Ignore).map(count).unwrap_or_default();
+    let read = fragment.map(count).unwrap_or_default();
 
     let (written, read) = match (given, vertex, fragment) {
         (Stages::Alone(_), Some(vertex), _) => {
-            (written, read_by_partners(vertex.shader, written, state))
+            (written, read_by_partners(vertex.shader, written, state)?)
         }
         (Stages::Alone(_), _, Some(fragment)) if state.clip.mode != ClipMode::Ignore => (
             state.clip.counts.map_or_else(|| written_by_partners(fragment.shader, read), Ok)?,
@@ -51,9 +50,8 @@ pub(super) fn plan(
         return Ok(None);
     }
 
-    let outputs =
-        vertex.map(Stage::interface).transpose()?.map(|each| each.outputs).unwrap_or_default();
-    let inputs = fragment.map(Stage::interface).transpose()?;
+    let outputs = vertex.map_or(&[][..], |stage| &stage.interface().outputs);
+    let inputs = fragment.map(|stage| stage.interface());
     let locations = match (&state.clip.locations, given) {
         (Some(named), _) => Locations::Named(named.clone()),
         (None, Stages::Alone(_)) => Locations::Fixed,
@@ -100,29 +98,24 @@ pub(super) fn plan(
     }))
 }
 
-fn count(stage: &Stage<'_>) -> Result<Counts> {
-    let parked = stage.shader.parked();
-    if !declares_distances(&stage.module) && parked.is_empty() {
-        return Ok(Counts::default());
+/// What a separately compiled vertex stage carries for a fragment stage to read: what one in its
+/// shader reads, and its clip distances if the caller names locations for them.
+fn read_by_partners(shader: &Shader, written: Counts, state: &State) -> Result<Counts> {
+    let mut read = Counts::default();
+    if written != Counts::default() {
+        for each in counts_of_each(shader, ShaderStage::Fragment)? {
+            read.clip = if each.clip > 0 { written.clip } else { read.clip };
+            read.cull = if each.cull > 0 { written.cull } else { read.cull };
+        }
     }
-    stage.check(|module| count_distances(module, stage.entry_point(), parked))
+    Ok(Counts {
+        clip: if state.clip.locations.is_some() { written.clip } else { read.clip },
+        ..read
+    })
 }
 
-/// What a lone vertex stage carries for a fragment stage to read: what one in its shader reads, and
-/// its clip distances if the caller names locations for them.
-fn read_by_partners(shader: &Shader, written: Counts, state: &State) -> Counts {
-    let if_read =
-        |purpose, count| shader.parked().find(shader.module(), purpose).map_or(0, |_| count);
-    let clip = if state.clip.locations.is_some() {
-        written.clip
-    } else {
-        if_read(Purpose::ClipDistances, written.clip)
-    };
-    Counts { clip, cull: if_read(Purpose::CullDistances, written.cull) }
-}
-
-/// What a lone fragment stage expects: what it reads, or else what all vertex stages of its shader
-/// write.
+/// What a separately compiled fragment stage expects: what it reads, or else what all vertex stages
+/// of its shader write.
 fn written_by_partners(shader: &Shader, read: Counts) -> Result<Counts> {
     let written = written_by_each(shader)?;
     let agreed = written
@@ -139,13 +132,22 @@ fn written_by_each(shader: &Shader) -> Result<Vec<Counts>> {
     if !declares_distances(shader.module()) {
         return Ok(Vec::new());
     }
-    (shader.entries().filter(|entry| entry.stage() == ShaderStage::Vertex))
-        .map(|entry| count_distances(shader.module(), entry.entry_point, shader.parked()))
-        .collect()
+    counts_of_each(shader, ShaderStage::Vertex)
 }
 
-/// The planes that a lone stage carries, whatever its own are, to fit each partner it may get.
-fn padding(stage: &Stage<'_>, written: Counts, read: Counts, state: &State) -> Result<Counts> {
+fn counts_of_each(shader: &Shader, kind: ShaderStage) -> Result<Vec<Counts>> {
+    let entries = shader.entries().filter(|entry| entry.stage() == kind);
+    entries.map(|entry| count_distances(shader.module(), entry.entry_point)).collect()
+}
+
+/// The planes that a separately compiled stage carries, whatever its own are, so that it matches
+/// each stage that it may be paired with.
+fn padding(
+    stage: &ProgramStage<'_>,
+    written: Counts,
+    read: Counts,
+    state: &State,
+) -> Result<Counts> {
     let has = |kind| stage.shader.entries().any(|entry| entry.stage() == kind);
     match (state.clip.mode, state.clip.counts) {
         (ClipMode::Ignore, _) => return Ok(Counts::default()),
@@ -162,8 +164,9 @@ fn padding(stage: &Stage<'_>, written: Counts, read: Counts, state: &State) -> R
     }
 
     // The partner is in another shader. It can have as many planes as there is room for here.
-    let interface = stage.interface()?;
-    let varyings = if stage.is(ShaderStage::Vertex) { interface.outputs } else { interface.inputs };
+    let interface = stage.interface();
+    let varyings =
+        if stage.is(ShaderStage::Vertex) { &interface.outputs } else { &interface.inputs };
     let is_free = |location: &u32| !varyings.iter().any(|leaf| leaf.locations().contains(location));
     let carriers = match &state.clip.locations {
         Some(named) if written.cull == 0 => named.len(),

@@ -1,7 +1,18 @@
 //! What a [`Pipeline`](super::Pipeline) can be. These types only choose its methods and its output.
 
+use naga::ShaderStage;
+
 use super::{Compiled, CompiledRender, CompiledStage};
 use crate::Reflection;
+
+mod private {
+    pub trait Sealed {}
+}
+use private::Sealed;
+
+impl Sealed for Render {}
+impl Sealed for Compute {}
+impl Sealed for Alone {}
 
 /// A vertex stage, with or without a fragment stage.
 #[derive(Clone, Copy, Debug)]
@@ -16,17 +27,13 @@ pub enum Compute {}
 pub enum Alone {}
 
 /// One of [`Render`], [`Compute`] and [`Alone`].
-pub trait Kind: Copy + Sync {
+pub trait Kind: Copy + Sync + Sealed {
     /// What compiling gives, with code of type `T`.
     type Output<T>;
 
     /// Puts the output together.
     #[doc(hidden)]
-    fn output<T>(
-        first: CompiledStage<T>,
-        second: Option<CompiledStage<T>>,
-        reflection: Reflection,
-    ) -> Self::Output<T>;
+    fn output<T>(stages: Vec<CompiledStage<T>>, reflection: Reflection) -> Option<Self::Output<T>>;
 }
 
 /// A kind that may have a vertex or a fragment stage.
@@ -39,34 +46,26 @@ impl Kind for Render {
     type Output<T> = CompiledRender<T>;
 
     fn output<T>(
-        vertex: CompiledStage<T>,
-        fragment: Option<CompiledStage<T>>,
+        mut stages: Vec<CompiledStage<T>>,
         reflection: Reflection,
-    ) -> CompiledRender<T> {
-        CompiledRender { vertex, fragment, reflection }
+    ) -> Option<CompiledRender<T>> {
+        let fragment = stages.pop_if(|last| last.stage == ShaderStage::Fragment);
+        Some(CompiledRender { vertex: stages.pop()?, fragment, reflection })
     }
 }
 
 impl Kind for Compute {
     type Output<T> = Compiled<T>;
 
-    fn output<T>(
-        stage: CompiledStage<T>,
-        _: Option<CompiledStage<T>>,
-        reflection: Reflection,
-    ) -> Compiled<T> {
-        Compiled { stage, reflection }
+    fn output<T>(stages: Vec<CompiledStage<T>>, reflection: Reflection) -> Option<Compiled<T>> {
+        Alone::output(stages, reflection)
     }
 }
 
 impl Kind for Alone {
     type Output<T> = Compiled<T>;
 
-    fn output<T>(
-        stage: CompiledStage<T>,
-        _: Option<CompiledStage<T>>,
-        reflection: Reflection,
-    ) -> Compiled<T> {
-        Compiled { stage, reflection }
+    fn output<T>(mut stages: Vec<CompiledStage<T>>, reflection: Reflection) -> Option<Compiled<T>> {
+        Some(Compiled { stage: stages.pop()?, reflection })
     }
 }

@@ -1,30 +1,31 @@
 //! Describing a pipeline, and compiling it for a target.
 
 mod bindings;
-mod compile;
 mod distances;
+mod guard;
 pub mod kind;
+mod link;
+mod lower;
+mod lowered;
+mod output;
+mod program;
 mod split_samplers;
-mod stage;
 mod state;
-mod varyings;
 
-use std::{fmt, marker::PhantomData, num::NonZeroU32};
+use std::{fmt, marker::PhantomData, num::NonZeroU32, sync::Arc};
 
 use naga::{Module, ResourceBinding, ShaderStage};
 use wgpu_types::{MultisampleState, PrimitiveTopology};
 
+pub use output::{Compiled, CompiledRender, CompiledStage};
 pub use state::{
     Clip, ClipMode, ClipPlanes, DepthClamp, ParameterPlacement, Robustness, State, VertexOffsets,
 };
 
 use crate::{
-    Entry, MslTarget, Reflection, Result, SpirvTarget, VertexBuffer,
-    back::{
-        Backend,
-        naga_ir::{NagaTarget, NextWriter},
-        wgsl::WgslTarget,
-    },
+    Entry, Error, ErrorKind, MslTarget, Result, SpirvTarget, Stage, VertexBuffer,
+    back::{Backend, Platform, WriterChecks, naga_ir::NagaTarget, wgsl::WgslTarget},
+    ir,
     limits::stack::with_stack,
     passes::Multisampling,
     passes::robustness::StorageLayers,
@@ -48,9 +49,19 @@ pub type Inspector<'a> = &'a (dyn Fn(&str, &Module) + Sync);
 pub struct Pipeline<'a, K> {
     pub(crate) stages: Stages<'a>,
     pub(crate) state: State,
+    passes: Vec<UserPass<'a>>,
     inspector: Option<Inspector<'a>>,
     kind: PhantomData<K>,
 }
+
+/// A function from [`Pipeline::pass`].
+#[derive(Clone)]
+struct UserPass<'a> {
+    name: String,
+    run: Arc<PassFunction<'a>>,
+}
+
+type PassFunction<'a> = dyn Fn(&mut Stage) -> Result<()> + Send + Sync + 'a;
 
 /// The entry points of a pipeline.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +73,7 @@ pub(crate) enum Stages<'a> {
 
 impl<'a> Stages<'a> {
     /// Each entry point, with the stage that it must be of.
-    pub(crate) fn entries(self) -> impl Iterator<Item = (Entry<'a>, Option<ShaderStage>)> + Clone {
+    fn slots(self) -> impl Iterator<Item = (Entry<'a>, Option<ShaderStage>)> + Clone {
         let (first, stage, fragment) = match self {
             Self::Render { vertex, fragment } => (vertex, Some(ShaderStage::Vertex), fragment),
             Self::Compute(entry) => (entry, Some(ShaderStage::Compute), None),
@@ -72,37 +83,24 @@ impl<'a> Stages<'a> {
             .into_iter()
             .chain(fragment.map(|entry| (entry, Some(ShaderStage::Fragment))))
     }
-}
 
-/// The code of one stage: text, SPIR-V words or a [`naga::Module`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct CompiledStage<T> {
-    /// Which stage it is.
-    pub stage: ShaderStage,
-    /// The name of its only entry point.
-    pub entry_point: String,
-    /// The code.
-    pub code: T,
-}
+    /// The entry points, in the order in which they run.
+    pub(crate) fn entries(self) -> impl Iterator<Item = Entry<'a>> + Clone {
+        self.slots().map(|(entry, _)| entry)
+    }
 
-/// A compiled [`RenderPipeline`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct CompiledRender<T> {
-    /// The vertex stage.
-    pub vertex: CompiledStage<T>,
-    /// The fragment stage. A depth-only pipeline has one if its state needs one.
-    pub fragment: Option<CompiledStage<T>>,
-    /// What to bind, and where.
-    pub reflection: Reflection,
-}
-
-/// A compiled [`ComputePipeline`] or [`SingleStage`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct Compiled<T> {
-    /// The stage.
-    pub stage: CompiledStage<T>,
-    /// What to bind, and where.
-    pub reflection: Reflection,
+    fn check_kinds(self) -> Result<()> {
+        for (entry, wanted) in self.slots() {
+            if let Some(wanted) = wanted.filter(|&wanted| wanted != entry.stage()) {
+                let (name, stage, wanted) =
+                    (entry.name(), ir::stage_name(entry.stage()), ir::stage_name(wanted));
+                let message =
+                    format!("`{name}` is a {stage} entry point, where a {wanted} one is needed");
+                return Err(Error::new(ErrorKind::EntryPoint, message));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl<'a> RenderPipeline<'a> {
@@ -137,7 +135,13 @@ impl<'a> SingleStage<'a> {
 
 impl<'a, K: Kind> Pipeline<'a, K> {
     fn of(stages: Stages<'a>) -> Self {
-        Self { stages, state: State::default(), inspector: None, kind: PhantomData }
+        Self {
+            stages,
+            state: State::default(),
+            passes: Vec::new(),
+            inspector: None,
+            kind: PhantomData,
+        }
     }
 
     /// Replaces the whole state.
@@ -174,6 +178,21 @@ impl<'a, K: Kind> Pipeline<'a, K> {
         self
     }
 
+    /// Adds a pass of the caller's own, which is run on each stage.
+    ///
+    /// Such passes run in the order in which they were added, once the overrides are constants and
+    /// before all other passes. So their code gets bounds checks and the target's fixes too. If one
+    /// leaves a stage invalid, the error has its `name`.
+    #[must_use]
+    pub fn pass(
+        mut self,
+        name: impl Into<String>,
+        pass: impl Fn(&mut Stage) -> Result<()> + Send + Sync + 'a,
+    ) -> Self {
+        self.passes.push(UserPass { name: name.into(), run: Arc::new(pass) });
+        self
+    }
+
     /// Has `inspector` called after each pass, to dump or check the module.
     #[must_use]
     pub fn inspect(self, inspector: Inspector<'a>) -> Self {
@@ -207,27 +226,22 @@ impl<'a, K: Kind> Pipeline<'a, K> {
     pub fn to_naga(&self) -> Result<K::Output<Module>> {
         self.compile(&NagaTarget {
             storage_layers: StorageLayers::LeftToWgpu,
-            writer: NextWriter::PossiblyMsl,
+            checks: WriterChecks::NONE,
+            platform: Platform::PossiblyMetal,
         })
     }
 
     fn compile<B: Backend>(&self, backend: &B) -> Result<K::Output<B::Code>> {
-        let (first, second, reflection) = self.with_stack(|| self.compile_stages(backend))?;
-        Ok(K::output(first, second, reflection))
+        let (stages, reflection) =
+            self.with_stack(|| self.lower(backend, backend.traits())?.emit(backend))?;
+        K::output(stages, reflection)
+            .ok_or_else(|| Error::new(ErrorKind::Internal, "no stage was compiled"))
     }
 
     /// Runs `work` on a stack that is large enough for the pipeline's shaders.
     pub(crate) fn with_stack<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let depths = self.stages.entries().map(|(entry, _)| entry.shader.block_depth);
+        let depths = self.stages.entries().map(|entry| entry.shader.block_depth);
         with_stack(depths.max().unwrap_or(0), work)
-    }
-
-    /// To be called [`with_stack`](Self::with_stack).
-    pub(crate) fn compile_stages<B: Backend>(
-        &self,
-        backend: &B,
-    ) -> Result<compile::Output<B::Code>> {
-        compile::compile(self.stages, &self.state, backend, self.inspector)
     }
 }
 

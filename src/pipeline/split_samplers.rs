@@ -7,43 +7,46 @@ use std::{borrow::Cow, collections::BTreeSet};
 
 use naga::{GlobalVariable, Module, ResourceBinding, TypeInner};
 
-use super::{State, stage::Stage};
-use crate::{Result, ir::types::resource_type, reflection::SplitSampler};
+use super::{State, program::ProgramStage};
+use crate::{Result, ir::types::resource_type, reflection::SplitSampler, shader::Language};
 
 /// Moves the samplers that still share a texture's binding, and lists all that have moved.
-pub(super) fn agree(stages: &mut [Stage<'_>]) -> Result<Vec<SplitSampler>> {
+pub(super) fn agree(stages: &mut [ProgramStage<'_>]) -> Result<Vec<SplitSampler>> {
     let mut splits = BTreeSet::new();
     for stage in stages.iter() {
         let is_used = |split: &&SplitSampler| {
             [split.texture(), split.sampler()]
                 .into_iter()
-                .any(|at| find(&stage.module, at).is_some())
+                .any(|at| find(stage.module(), at).is_some())
         };
         splits.extend(stage.shader.split_samplers.iter().filter(is_used));
     }
     if let [first, second] = stages
-        && !(first.shader.is_wgsl() && second.shader.is_wgsl())
+        && [first.shader.language, second.shader.language] != [Language::Wgsl; 2]
     {
         splits.extend(
-            shared(&first.module, &second.module).chain(shared(&second.module, &first.module)),
+            shared(first.module(), second.module()).chain(shared(second.module(), first.module())),
         );
     }
 
     for stage in stages {
-        for split in splits.iter().filter(|split| !stage.shader.split_samplers.contains(split)) {
-            if let Some(owner) = find(&stage.module, split.sampler()) {
+        let shader = stage.shader;
+        for split in splits.iter().filter(|split| !shader.split_samplers.contains(split)) {
+            if let Some(owner) = find(stage.module(), split.sampler()) {
                 return Err(
                     split.taken_by(&format!("`{}`", owner.name.as_deref().unwrap_or("a resource")))
                 );
             }
-            let Module { global_variables, types, .. } = &mut stage.module;
-            for (_, global) in global_variables.iter_mut() {
-                if global.binding == Some(split.texture())
-                    && matches!(resource_type(types, global), TypeInner::Sampler { .. })
-                {
-                    global.binding = Some(split.sampler());
+            stage.apply("split_samplers", |stage| {
+                let Module { global_variables, types, .. } = stage.module_mut();
+                for (_, global) in global_variables.iter_mut() {
+                    if global.binding == Some(split.texture())
+                        && matches!(resource_type(types, global), TypeInner::Sampler { .. })
+                    {
+                        global.binding = Some(split.sampler());
+                    }
                 }
-            }
+            });
         }
     }
     Ok(splits.into_iter().collect())

@@ -26,7 +26,8 @@ pub struct Resource {
     pub kind: ResourceKind,
     /// For a binding array, its length: 0 if neither the shader nor the pipeline gives one.
     pub count: Option<u32>,
-    /// For a buffer, the fewest bytes that may be bound. A pulled vertex buffer has no minimum.
+    /// For a buffer, the fewest bytes that may be bound. There is no minimum for a pulled vertex
+    /// buffer, nor in MSL for a bounds-checked buffer that ends in a runtime-sized array.
     pub min_size: Option<u32>,
     /// Where the compiled code expects it.
     pub slot: Slot,
@@ -35,6 +36,7 @@ pub struct Resource {
 /// Whose a [`Resource`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[non_exhaustive]
 pub enum Role {
     /// The shader's own.
     Shader,
@@ -44,6 +46,8 @@ pub enum Role {
     Parameters,
     /// The separate buffer of [`VertexBufferSizes`](crate::VertexBufferSizes).
     VertexBufferSizes,
+    /// A buffer that a user's pass has [added](crate::Stage::add_buffer), under the resource's name.
+    Pass,
 }
 
 /// What a [`Resource`] is.

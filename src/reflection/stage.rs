@@ -8,10 +8,8 @@ use super::Resource;
 use crate::{
     Result,
     ir::types,
-    passes::{
-        entry_point_io::{Interface, Leaf, LeafType, is_wrappable},
-        robustness::BindingArrayCounts,
-    },
+    passes::robustness::BindingArrayCounts,
+    stage::{Interface, Leaf, LeafType},
 };
 
 /// What a host must know about one stage.
@@ -53,7 +51,7 @@ pub struct StageReflection {
 pub struct VulkanRequirements {
     /// Members of the `VkPhysicalDevice*Features` structs, such as `shaderClipDistance`.
     pub features: BTreeSet<&'static str>,
-    /// Device extensions, without those that they depend on.
+    /// Device extensions to enable, with the device extensions that they depend on.
     pub extensions: BTreeSet<&'static str>,
     /// The `VK_SUBGROUP_FEATURE_*` bits that the device must report.
     pub subgroup_operations: BTreeSet<&'static str>,
@@ -106,13 +104,21 @@ impl StageReflection {
         info: &ModuleInfo,
         counts: &BindingArrayCounts,
     ) -> Result<Self> {
+        let interface = Interface::of_stage(module, &module.entry_points[0])?;
+        let varyings = |mut leaves: Vec<Leaf>| {
+            leaves.sort_unstable_by_key(Leaf::port);
+            leaves
+                .into_iter()
+                .map(|Leaf { name, ty, binding, .. }| Varying { name, ty, binding })
+                .collect()
+        };
         let entry_point = &module.entry_points[0];
         let mut stage = Self {
             stage: entry_point.stage,
             name: entry_point.name.clone(),
             entry_point: entry_point.name.clone(),
-            inputs: Vec::new(),
-            outputs: Vec::new(),
+            inputs: varyings(interface.inputs),
+            outputs: varyings(interface.outputs),
             resources: Vec::new(),
             immediates: None,
             workgroup_size: entry_point.stage.compute_like().then_some(entry_point.workgroup_size),
@@ -120,14 +126,6 @@ impl StageReflection {
             language_version: None,
             vulkan: None,
         };
-        if is_wrappable(entry_point.stage) {
-            let Interface { mut inputs, mut outputs, .. } = Interface::of(module, entry_point)?;
-            inputs.sort_unstable_by_key(Leaf::port);
-            outputs.sort_unstable_by_key(Leaf::port);
-            let varying = |Leaf { name, ty, binding, .. }| Varying { name, ty, binding };
-            stage.inputs = inputs.into_iter().map(varying).collect();
-            stage.outputs = outputs.into_iter().map(varying).collect();
-        }
 
         let uses = info.get_entry_point(0);
         for (_, global) in
@@ -156,7 +154,7 @@ mod serialize {
     use naga::{Binding, ShaderStage, common::wgsl::ToWgsl};
     use serde::{Serializer, ser::SerializeMap};
 
-    use crate::passes::entry_point_io::builtin_name;
+    use crate::stage::builtin_name;
 
     pub(super) fn stage<S: Serializer>(
         stage: &ShaderStage,

@@ -9,7 +9,7 @@ use super::{Layout, layout::visibility};
 use crate::{
     Error, ErrorKind, ParameterPlacement, Reflection, Result, State,
     passes::parameters::Placement,
-    reflection::{Parameters, Role},
+    reflection::{Access, Parameters, ResourceKind, Role},
 };
 
 /// Settles what `state` leaves open about the place of the additions, by `layout` and not by what
@@ -66,6 +66,9 @@ pub(super) fn entries(reflection: &Reflection, delivery: Delivery) -> Vec<BindGr
                 (Role::VertexBuffer(_), Delivery::BindGroup) => {
                     BufferBindingType::Storage { read_only: true }
                 }
+                (Role::Pass, _) => BufferBindingType::Storage {
+                    read_only: resource.kind == ResourceKind::StorageBuffer(Access::Read),
+                },
                 (Role::Parameters, _) => BufferBindingType::Uniform,
                 (Role::VertexBuffer(_) | Role::VertexBufferSizes | Role::Shader, _) => continue,
             };

@@ -25,8 +25,6 @@ mod pipelines;
 #[cfg(feature = "wgpu")]
 mod target;
 #[cfg(feature = "wgpu")]
-mod unwritten;
-#[cfg(feature = "wgpu")]
 mod window;
 
 #[cfg(feature = "wgpu")]

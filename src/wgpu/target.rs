@@ -1,22 +1,18 @@
 //! Fitting a pipeline to a device and a layout, for each of the three routes. Nothing here touches
 //! the device itself.
 
-use naga::{Module, ShaderStage};
+use naga::{Module, ShaderStage, valid::Capabilities};
 use wgpu_types::{Backend as Api, Features, Limits};
 
 use super::{
     Layout,
     additions::{self, Delivery},
     checks,
-    unwritten::Unwritten,
 };
 use crate::{
     CompiledStage, MslTarget, Pipeline, Reflection, Result, SpirvTarget, VertexBuffer,
     VertexOffsets,
-    back::{
-        Backend,
-        naga_ir::{NagaTarget, NextWriter},
-    },
+    back::{Backend, Platform, WriterChecks, naga_ir::NagaTarget},
     kind::Kind,
     passes::robustness::StorageLayers,
     reflection::StageReflection,
@@ -97,12 +93,14 @@ impl Target {
             Api::Vulkan => StorageLayers::LeftToWgpu,
             _ => StorageLayers::Guarded,
         };
-        let writer = match self.backend {
-            Api::Vulkan => NextWriter::Spirv,
-            Api::Metal => NextWriter::PossiblyMsl,
-            Api::Dx12 | Api::Gl | Api::BrowserWebGpu | Api::Noop => NextWriter::Other,
+        let platform = match self.backend {
+            Api::Vulkan => Platform::Vulkan,
+            Api::Metal => Platform::PossiblyMetal,
+            Api::Dx12 | Api::Gl | Api::BrowserWebGpu | Api::Noop => Platform::Other,
         };
-        self.fit(pipeline, Route::Naga, |_| Ok(NagaTarget { storage_layers, writer }))
+        self.fit(pipeline, Route::Naga, |_| {
+            Ok(NagaTarget { storage_layers, checks: WriterChecks::NONE, platform })
+        })
     }
 
     /// Compiles for passthrough on Vulkan.
@@ -164,7 +162,7 @@ impl Target {
         let mut pipeline = pipeline.clone();
         let state = &mut pipeline.state;
         let added_group = additions::place(state, &self.layout)?;
-        for (entry, _) in pipeline.stages.entries() {
+        for entry in pipeline.stages.entries() {
             checks::resources::check_group(&self.layout, added_group, entry)?;
         }
         state.binding_array_counts = self.layout.binding_array_counts();
@@ -188,22 +186,24 @@ impl Target {
         };
 
         pipeline.with_stack(|| {
-            let (stages, mut reflection) =
-                Unwritten::compile(&pipeline, &backend_for(&self.layout)?)?;
-            for (stage, own) in stages.iter().zip(&reflection.stages) {
+            let backend = backend_for(&self.layout)?;
+            let mut traits = backend.traits();
+            // wgpu enables cull distances on no device, so they are emulated in SPIR-V too.
+            traits.capabilities -= Capabilities::CULL_DISTANCE;
+            let lowered = pipeline.lower(&backend, traits)?;
+            let reflection = &lowered.reflection;
+            for (stage, own) in lowered.stages.iter().zip(&reflection.stages) {
                 checks::stage(self, route, &stage.module, own, &vertex_buffers)
                     .map_err(|error| stage.shader.locate(error))?;
             }
-            let added = additions::entries(&reflection, delivery);
+            let added = additions::entries(reflection, delivery);
             checks::limits::added(self, added_group, &added)?;
-            let layout = additions::extend(&self.layout, added_group, added, &reflection)?;
-            checks::limits::layout(self, &layout, &reflection)?;
+            let layout = additions::extend(&self.layout, added_group, added, reflection)?;
+            checks::limits::layout(self, &layout, reflection)?;
             checks::limits::vertex_buffers(&self.limits, &layout, &vertex_buffers)?;
 
-            let backend = backend_for(&layout)?;
-            let written = stages.into_iter().zip(&mut reflection.stages);
-            let stages =
-                written.map(|(stage, own)| stage.write(&backend, own)).collect::<Result<_>>()?;
+            // wgpu numbers its slots by the layout, which holds what the passes added to any stage.
+            let (stages, reflection) = lowered.emit(&backend_for(&layout)?)?;
             Ok(Fitted { stages, reflection, layout, added_group, vertex_buffers, sample_mask })
         })
     }

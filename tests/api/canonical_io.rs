@@ -1,14 +1,10 @@
 //! The entry-point pass, run alone.
 
 use naga_pipeline::{
-    Shader, SingleStage, SpirvTarget, ir,
+    Shader, SingleStage, SpirvTarget, VertexBuffer, ir,
     naga::{BuiltIn, Statement},
-    passes::{
-        Multisampling,
-        entry_point_io::{Config, Declared, Interface, canonicalize},
-        point_size::{self, set_point_size},
-        sample_mask::{self, apply_sample_mask},
-    },
+    passes::entry_point_io::{Config, DeclaredBuiltins, Interface, canonicalize},
+    wgpu_types::{PrimitiveTopology, VertexAttribute, VertexFormat},
 };
 
 use crate::modules::{parse, refuses, run, validate_after, wgsl};
@@ -37,7 +33,8 @@ fn declared_builtins_are_hoisted_and_still_passed_directly() {
 #[test]
 fn a_builtin_that_is_asked_for_goes_to_the_stages_that_have_it() {
     let mut module = parse(STAGES);
-    let config = Config { declared: Declared::PassOn, requested: vec![BuiltIn::InstanceIndex] };
+    let config =
+        Config { declared: DeclaredBuiltins::PassOn, requested: vec![BuiltIn::InstanceIndex] };
     let report = run(&mut module, |module| canonicalize(module, &config)).unwrap();
 
     assert_eq!(report.builtins.keys().collect::<Vec<_>>(), [&BuiltIn::InstanceIndex]);
@@ -60,29 +57,38 @@ fn a_builtin_that_no_stage_has_is_refused() {
 
 #[test]
 fn a_stage_has_one_wrapper_however_many_passes_edit_it() {
-    let mut module = parse(STAGES);
-    let mask = sample_mask::Config { mask: 1, multisampling: Multisampling::default() };
-    for _ in 0..2 {
-        run(&mut module, |module| canonicalize(module, &Config::default())).unwrap();
-        run(&mut module, |module| set_point_size(module, &point_size::Config::Write)).unwrap();
-        run(&mut module, |module| apply_sample_mask(module, &mask)).unwrap();
-    }
+    // Legalizing, clipping, the point size and pulling all edit this stage.
+    let shader = Shader::from_wgsl(
+        "enable clip_distances;
+         struct Out { @builtin(position) p: vec4f, @builtin(clip_distances) d: array<f32, 1> }
+         @vertex fn vs(@location(0) p: array<vec4f, 1>) -> Out { return Out(p[0], array(1.0)); }",
+    )
+    .unwrap();
+    let attribute =
+        VertexAttribute { format: VertexFormat::Float32x4, offset: 0, shader_location: 0 };
+    let buffer =
+        VertexBuffer { array_stride: 16, attributes: vec![attribute], ..Default::default() };
+    let last = std::sync::Mutex::new(None);
+    let keep = |_: &str, module: &naga_pipeline::naga::Module| {
+        *last.lock().unwrap() = Some(module.clone())
+    };
+    SingleStage::new(shader.entry("vs").unwrap())
+        .clip(naga_pipeline::ClipMode::Emulate)
+        .topology(PrimitiveTopology::PointList)
+        .vertex_buffers([buffer])
+        .inspect(&keep)
+        .to_spirv(&SpirvTarget::default())
+        .unwrap();
+
+    let module = last.into_inner().unwrap().unwrap();
     let names: Vec<_> =
         module.functions.iter().map(|(_, each)| each.name.as_deref().unwrap()).collect();
-    assert_eq!(names, ["vs_inner", "fs_inner"]);
-    for entry_point in &module.entry_points {
-        let calls = ir::walk::statements(&entry_point.function.body)
-            .filter(|each| matches!(each, Statement::Call { .. }));
-        assert_eq!(calls.count(), 1);
-    }
-
-    run(&mut module, |module| set_point_size(module, &point_size::Config::Omit)).unwrap();
-    assert!(
-        Interface::of(&module, &module.entry_points[0])
-            .unwrap()
-            .output(BuiltIn::PointSize)
-            .is_none()
-    );
+    assert_eq!(names, ["vs_inner"]);
+    let calls = ir::walk::statements(&module.entry_points[0].function.body)
+        .filter(|each| matches!(each, Statement::Call { .. }));
+    assert_eq!(calls.count(), 1);
+    let structs = module.types.iter().filter_map(|(_, ty)| ty.name.as_deref());
+    assert_eq!(structs.collect::<Vec<_>>(), ["Out", "vs_outputs"]);
 }
 
 #[test]

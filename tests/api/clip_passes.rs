@@ -59,7 +59,7 @@ fn the_probe_counts_what_a_stage_writes_or_reads() {
     let shader = shader(5).unwrap();
     let count = |name| {
         let module = stage(&shader, name);
-        count_distances(&module, &module.entry_points[0], shader.parked()).unwrap()
+        count_distances(&module, &module.entry_points[0]).unwrap()
     };
     assert_eq!(["vs", "reads", "early"].map(|name| count(name).clip), [5, 5, 0]);
 }
@@ -101,7 +101,7 @@ fn stages_that_are_compiled_apart_count_down_from_the_limit() {
     for name in ["vs", "reads"] {
         let reflection =
             SingleStage::new(shader.entry(name).unwrap()).to_wgsl().unwrap().reflection;
-        assert_eq!(reflection.distances.unwrap().carriers().clip, [15]);
+        assert_eq!(reflection.distances.unwrap().carriers().clip, [14]);
     }
 }
 
@@ -170,7 +170,7 @@ fn what_cannot_work_is_refused_with_the_module_unchanged() {
     });
 
     let read = |name, words, link: Link, multisampling| {
-        let config = FragmentConfig { link: &link, parked: shader.parked(), multisampling };
+        let config = FragmentConfig { link: &link, multisampling };
         refuses(&mut stage(&shader, name), words, |module| read_distances(module, &config));
     };
     read("reads", "writes 3, and the fragment stage reads 2", link(3, 1), Multisampling::default());

@@ -6,10 +6,10 @@ use naga_pipeline::{
     naga::ResourceBinding,
     passes::{
         Multisampling,
+        clip_distances::hide_distances,
         entry_point_io::canonicalize,
         parameters::Declared,
         robustness::add_bounds_checks,
-        sample_mask::{self, apply_sample_mask},
         vertex_pulling::{self, Bounds, pull_vertices},
     },
     wgpu_types::{PrimitiveTopology, VertexAttribute, VertexFormat as F, VertexStepMode},
@@ -206,7 +206,7 @@ proptest! {
 
     #[test]
     fn passes_in_any_order_leave_the_module_valid_or_untouched(case in cases(), order in Just([0, 1, 2, 3]).prop_shuffle()) {
-        let State { vertex_buffers, sample_mask: mask, multisampling, .. } = case.state;
+        let State { vertex_buffers, sample_mask: mask, .. } = case.state;
         let mut module = Shader::from_wgsl(&case.source).unwrap().module().clone();
         let pulling = vertex_pulling::Config {
             buffers: &vertex_buffers,
@@ -219,7 +219,7 @@ proptest! {
             let _ = run(&mut module, |module| match pass {
                 0 => canonicalize(module, &Default::default()).map(drop),
                 1 => pull_vertices(module, &pulling).map(drop),
-                2 => apply_sample_mask(module, &sample_mask::Config { mask, multisampling }),
+                2 => hide_distances(module).map(drop),
                 _ => add_bounds_checks(module, &Default::default()),
             });
         }

@@ -5,8 +5,7 @@ use naga_pipeline::{
     naga::ResourceBinding,
     passes::{
         array_lengths::lower_array_lengths,
-        depth_clamp::{self, clamp_frag_depth},
-        parameters::{self, Layout, Parameter, Placement, Values, declare_parameters},
+        parameters::{self, Layout, Placement, Values, declare_parameters},
         robustness::{self, add_bounds_checks},
     },
     reflection::{Role, Slot},
@@ -106,7 +105,4 @@ fn a_pass_refuses_parameters_that_belong_to_another_module() {
     let config = robustness::Config { sizes, ..Default::default() };
     refuses(&mut module, WORDS, |module| add_bounds_checks(module, &config));
     refuses(&mut module, WORDS, |module| lower_array_lengths(module, sizes));
-    let integer = &sizes[&Parameter::size_of(LIGHTS)];
-    let config = depth_clamp::Config { min: integer.clone(), max: integer.clone() };
-    refuses(&mut other, WORDS, |module| clamp_frag_depth(module, &config));
 }

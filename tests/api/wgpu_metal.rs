@@ -78,7 +78,7 @@ fn pulled_buffers_and_their_sizes_are_where_set_vertex_buffer_puts_them() {
 
     // It gives no size for the shader's own array, so that one is a parameter, in the new group.
     let fields = fitted.reflection.parameters.as_ref().unwrap().layout.fields();
-    let parameters: Vec<_> = fields.iter().map(|field| field.parameter).collect();
+    let parameters: Vec<_> = fields.iter().map(|field| field.parameter.clone()).collect();
     assert_eq!(parameters, [Parameter::BufferSize { group: 0, binding: 4 }]);
     assert_eq!((fitted.added_group, fitted.layout.group(2).len()), (2, 1));
 }

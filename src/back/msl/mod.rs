@@ -12,7 +12,7 @@ use naga::{Binding, BuiltIn, Module, ShaderStage, back::msl, valid::ModuleInfo};
 
 pub use slots::{MslSlots, VertexBufferSizes};
 
-use super::{Backend, Lengths, PointSize, StorageLayers, Traits, WriterChecks};
+use super::{Backend, Lengths, Platform, PointSize, StorageLayers, Traits, WriterChecks};
 use crate::{Error, ErrorKind, Result, reflection::StageReflection};
 
 /// How to write MSL.
@@ -44,6 +44,8 @@ impl Backend for MslTarget {
             capabilities: msl::supported_capabilities() | support::REFUSED_HERE,
             point_size: PointSize::Required,
             storage_layers: StorageLayers::Guarded,
+            checks: self.checks,
+            platform: Platform::PossiblyMetal,
             lengths: Lengths::Parameters {
                 separate_vertex_sizes: sizes.map(|sizes| &sizes.buffers[..]),
             },
@@ -72,10 +74,7 @@ impl Backend for MslTarget {
             lang_version: version,
             per_entry_point_map: [(module.entry_points[0].name.clone(), resources)].into(),
             fake_missing_bindings: false,
-            zero_initialize_workgroup_memory: self.checks.zero_workgroup_memory,
-            force_loop_bounding: self.checks.bound_loops,
-            emit_int_div_checks: self.checks.check_division,
-            ..msl::Options::default()
+            ..self.checks.msl_options()
         };
         // Without this flag the writer drops a point size, and with it the writer adds one.
         let has_point_size =

@@ -14,7 +14,7 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, PointSize, StorageLayers, Traits, WriterChecks};
+use super::{Backend, Lengths, Platform, PointSize, StorageLayers, Traits, WriterChecks};
 use crate::{
     Error, ErrorKind, Result,
     reflection::{Role, Slot, StageReflection},
@@ -49,6 +49,8 @@ impl Backend for SpirvTarget {
             capabilities: spv::supported_capabilities() | Capabilities::CULL_DISTANCE,
             point_size: PointSize::Required,
             storage_layers: StorageLayers::Guarded,
+            checks: self.checks,
+            platform: Platform::Vulkan,
             lengths: Lengths::Native,
         }
     }
@@ -73,15 +75,8 @@ impl Backend for SpirvTarget {
             flags,
             fake_missing_bindings: false,
             binding_map: self.assign_descriptors(stage)?,
-            zero_initialize_workgroup_memory: if self.checks.zero_workgroup_memory {
-                spv::ZeroInitializeWorkgroupMemoryMode::Polyfill
-            } else {
-                spv::ZeroInitializeWorkgroupMemoryMode::None
-            },
-            force_loop_bounding: self.checks.bound_loops,
-            emit_int_div_checks: self.checks.check_division,
             use_storage_input_output_16: self.native_f16_varyings,
-            ..spv::Options::default()
+            ..self.checks.spirv_options()
         };
         let entry_point =
             spv::PipelineOptions { shader_stage: stage.stage, entry_point: stage.name.clone() };

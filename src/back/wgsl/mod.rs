@@ -22,7 +22,7 @@ use naga::{
 };
 
 use super::{
-    Backend, Lengths, PointSize, StorageLayers, Traits,
+    Backend, Lengths, Platform, PointSize, StorageLayers, Traits, WriterChecks,
     fixes::{
         self,
         padding::{Gaps, pad_buffers},
@@ -52,6 +52,8 @@ impl Backend for WgslTarget {
             capabilities: wgsl::supported_capabilities() - Capabilities::CULL_DISTANCE,
             point_size: PointSize::Optional,
             storage_layers: StorageLayers::LeftToWgpu,
+            checks: WriterChecks::NONE,
+            platform: Platform::Other,
             lengths: Lengths::Native,
         }
     }

@@ -8,7 +8,7 @@ use crate::{
     Error, ErrorKind, Result,
     back::{SLANG_IDS, lone_barriers},
     ir,
-    passes::entry_point_io::{Interface, builtin_name, is_wrappable},
+    stage::{Interface, builtin_name, has_interface},
 };
 
 /// Refuses the first such thing, at its place in the source.
@@ -31,7 +31,7 @@ pub(super) fn check(module: &Module) -> Result<()> {
 
 fn check_builtins(module: &Module) -> Result<()> {
     let entry_point = &module.entry_points[0];
-    if !is_wrappable(entry_point.stage) {
+    if !has_interface(entry_point.stage) {
         return Ok(());
     }
     let Interface { inputs, outputs, .. } = Interface::of(module, entry_point)?;

@@ -46,7 +46,7 @@ use super::Read;
 use crate::{
     Result,
     limits::stack::with_stack,
-    passes::{Parked, side_effects},
+    passes::demotion::suppress_when,
     reflection::{InputAttachment, SplitSampler},
 };
 
@@ -70,7 +70,6 @@ struct Mended {
     stages: Vec<Stage>,
     predeclared_types: Vec<PredeclaredType>,
     demoted: Option<Id>,
-    interpolation: interpolate_at::Variables,
     split_samplers: Vec<SplitSampler>,
     input_attachments: Vec<InputAttachment>,
     placeholders: constants::placeholders::Placeholders,
@@ -101,6 +100,7 @@ fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
     let input_attachments = textures::subpass::mend(binary)?;
     interface::connect(binary, &mut stages)?;
     interpolation.mend_interpolation(binary, &mut stages)?;
+    interpolation.add_inputs(binary, &mut stages)?;
     let (split_samplers, textures) = textures::mend(binary)?;
     let binding_arrays = buffers::mend(binary)?;
     workgroup_atomics::mend(binary)?;
@@ -124,7 +124,6 @@ fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
         stages,
         predeclared_types,
         demoted,
-        interpolation,
         split_samplers,
         input_attachments,
         placeholders,
@@ -144,17 +143,13 @@ fn finish(mended: Mended) -> Result<Read> {
     mended.binding_arrays.finish(&mut module, &handles)?;
     compare_exchange::mend(&mut module);
     if let Some(flag) = mended.demoted {
-        side_effects::suppress_when(&mut module, handles.global(flag)?);
+        suppress_when(&mut module, handles.global(flag)?);
     }
     for stage in &mended.stages {
         interface::add_entry_point(&mut module, stage, &handles)?;
     }
-    let mut parked = Parked::default();
-    for (purpose, variable) in mended.interpolation.parked() {
-        parked.adopt(&mut module, purpose, handles.global(variable)?);
-    }
     // Drops the types that were replaced, which need not be valid.
     compact(&mut module, KeepUnused::Yes);
     let (split_samplers, input_attachments) = (mended.split_samplers, mended.input_attachments);
-    Ok(Read { module, parked, split_samplers, input_attachments, ..Read::default() })
+    Ok(Read { module, split_samplers, input_attachments })
 }

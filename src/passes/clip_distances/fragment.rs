@@ -1,56 +1,31 @@
 //! The fragment stage's half.
 
-use naga::{BuiltIn, MathFunction, Module, Sampling, ShaderStage, Statement, VectorSize};
+use naga::{BuiltIn, MathFunction, Sampling, Statement, VectorSize};
 
 use super::{
-    Link, Mask, Report, count_distances,
+    Counts, Link, Mask, Report,
     link::{carrier_leaves, check_agreement},
 };
 use crate::{
     Error, ErrorKind, Result,
-    ir::{self, Builder, Global, Value},
-    passes::{
-        Multisampling, Parked, Purpose, coverage,
-        entry_point_io::{Interface, Wrapper, edit_wrapper},
-        sample_positions::sample_offsets,
-        side_effects,
-    },
+    ir::{Builder, Value},
+    passes::{Multisampling, coverage, demotion, sample_positions::sample_offsets},
+    stage::{ExtraBuiltIn, Stage, Wrapper},
 };
 
-/// What [`read_distances`] reads.
+/// What [`read_distances`](super::read_distances) reads.
 #[derive(Clone, Copy, Debug)]
 pub struct FragmentConfig<'a> {
     /// What was agreed with the vertex stage.
     pub link: &'a Link,
-    /// The record from legalizing, which tells where the shader reads distances.
-    pub parked: &'a Parked,
     /// With more than one sample, clipping is per sample.
     pub multisampling: Multisampling,
 }
 
-/// Serves the fragment stage's distances from their carriers, and drops what is clipped or culled.
-///
-/// ```wgsl
-/// @fragment fn fs() -> Out { return fs_inner(); }        // before
-///
-/// @fragment fn fs(@location(3) clip_0: vec4f) -> Out {   // after, with one sample
-///     clipped = !all(clip_0 >= vec4f(0.0));
-///     let out = fs_inner();                              // writes nothing if `clipped`
-///     if clipped { discard; }
-///     return out;
-/// }
-/// ```
-///
-/// The `discard` comes last, so that the fragment's neighbours keep their derivatives. With more
-/// samples, each is tested at its own position, and the result is ANDed into the sample mask.
-///
-/// Emulation fails under a forced early depth test, and per sample under alpha-to-coverage.
-pub fn read_distances(module: &mut Module, config: &FragmentConfig<'_>) -> Result<Report> {
-    let link = config.link;
-    let index = ir::only_entry_point(module, ShaderStage::Fragment)?;
-    let entry_point = &module.entry_points[index];
-    let interface = Interface::of(module, entry_point)?;
-    let counts = count_distances(module, entry_point, config.parked)?;
+/// [`read_distances`](super::read_distances) for a stage.
+pub(crate) fn read_in_stage(stage: &mut Stage, config: &FragmentConfig<'_>) -> Result<Report> {
+    let (link, interface) = (config.link, stage.interface());
+    let counts = Counts::of(interface);
     check_agreement(link.counts(), counts)?;
     link.check_free(&interface.inputs)?;
     let carriers = link.carriers();
@@ -69,7 +44,7 @@ pub fn read_distances(module: &mut Module, config: &FragmentConfig<'_>) -> Resul
 
     let drops = link.drops_fragments();
     if drops {
-        coverage::require_late_depth_test(entry_point, "emulated clipping or culling")?;
+        coverage::require_late_depth_test(stage.entry_point(), "emulated clipping or culling")?;
     }
     // A shader that runs per sample is given its sample's own distances.
     let per_sample = link.emulates_clipping() && interface.runs_per_sample();
@@ -82,10 +57,9 @@ pub fn read_distances(module: &mut Module, config: &FragmentConfig<'_>) -> Resul
         _ => None,
     };
 
-    let [clip_variable, cull_variable] = [Purpose::ClipDistances, Purpose::CullDistances]
-        .map(|purpose| config.parked.find(module, purpose));
-    let flag = drops.then(|| side_effects::make_suppressible(module, "clipped")).flatten();
-    edit_wrapper(module, index, interface, |b, wrapper| {
+    let flag =
+        drops.then(|| demotion::make_writes_suppressible(stage.module_mut(), "clipped")).flatten();
+    stage.edit(|b, wrapper| {
         let mut inputs = |name, locations: &[u32], sampling| -> Vec<Value> {
             carrier_leaves(name, locations, sampling)
                 .iter()
@@ -95,8 +69,8 @@ pub fn read_distances(module: &mut Module, config: &FragmentConfig<'_>) -> Resul
         let clip = inputs("clip", &carriers.clip, clip_sampling);
         let cull_flags = inputs("cull_flags", &carriers.cull_flags, Sampling::Center);
         let cull = inputs("cull", &carriers.cull, Sampling::Center);
-        serve(b, clip_variable, &clip, counts.clip);
-        serve(b, cull_variable, &cull, counts.cull);
+        supply(b, wrapper, ExtraBuiltIn::ClipDistance, &clip, counts.clip);
+        supply(b, wrapper, ExtraBuiltIn::CullDistance, &cull, counts.cull);
 
         let kept_samples = samples.map(|offsets| samples_in_front(b, wrapper, &clip, &offsets));
         let behind = match kept_samples {
@@ -121,13 +95,17 @@ pub fn read_distances(module: &mut Module, config: &FragmentConfig<'_>) -> Resul
     Ok(report)
 }
 
-/// Fills the array that the shader reads its distances from.
-fn serve(b: &Builder<'_>, variable: Option<Global>, carriers: &[Value], count: u32) {
-    let Some(variable) = variable else { return };
-    let components =
-        carriers.iter().flat_map(|&carrier| (0..4).map(move |index| b.field(carrier, index)));
-    let ty = b.inspect(|module, _| module.global_variables[variable].ty);
-    b.store(b.global(variable), b.compose(ty, components.take(count as usize).collect()));
+/// Gives the shader the first `count` distances in `carriers`.
+fn supply(
+    b: &Builder<'_>,
+    wrapper: &mut Wrapper,
+    distance: fn(u8) -> ExtraBuiltIn,
+    carriers: &[Value],
+    count: u32,
+) {
+    for plane in 0..count {
+        wrapper.supply(distance(plane as u8), b.field(carriers[plane as usize / 4], plane % 4));
+    }
 }
 
 /// Whether no distance in these vectors is negative.

@@ -7,18 +7,18 @@ use naga::{Sampling, Scalar, VectorSize};
 use crate::{
     Error, ErrorKind, Result,
     limits::{MAX_DISTANCES, MAX_LOCATIONS},
-    passes::entry_point_io::{Leaf, LeafType},
+    stage::{Leaf, LeafType},
 };
 
-/// Who drops what lies behind a plane.
+/// How clipping or culling is implemented.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 pub enum Mode {
-    /// The rasterizer, from the builtin.
+    /// By the rasterizer, from the builtin.
     #[default]
     Native,
-    /// The fragment stage, from carriers.
+    /// By the fragment stage, from carriers.
     Emulate,
 }
 
@@ -52,12 +52,14 @@ pub enum Locations {
     Avoiding(BTreeSet<u32>),
     /// Counted down from the limit *n*, for stages that are compiled apart: clip distances at
     /// *n* − 1 and *n* − 2, cull flags at *n* − 3 and *n* − 4, cull distances at *n* − 5 and *n* − 6.
+    /// In WebGPU, native clip distances take up *n* − 1, and *n* − 2 too if there are more than
+    /// four. Their carriers are then at *n* − 2, or else at *n* − 7 and *n* − 8.
     Fixed,
     /// These, in the order of the fields of [`Carriers`].
     Named(Vec<u32>),
 }
 
-/// What [`Link::new`] is to settle.
+/// What [`Link::new`] decides from.
 #[derive(Clone, Debug)]
 pub struct LinkConfig {
     /// The distances that the vertex stage writes.
@@ -67,9 +69,9 @@ pub struct LinkConfig {
     /// What is emulated has carriers for at least this many planes, so that a stage which is
     /// compiled apart fits any partner with no more. The others carry 1.0.
     pub padded_to: Counts,
-    /// Who clips.
+    /// How clipping is implemented.
     pub clip: Mode,
-    /// Who culls.
+    /// How culling is implemented.
     pub cull: Mode,
     /// How carriers get their locations.
     pub locations: Locations,
@@ -185,9 +187,13 @@ fn allocate(wanted: [u32; 3], config: &LinkConfig) -> Result<[Vec<u32>; 3]> {
         }
         Locations::Named(named) => named.clone(),
         Locations::Fixed => {
-            let steps = (0..)
-                .zip(wanted)
-                .flat_map(|(kind, count)| (1..=count).map(move |step| 2 * kind + step));
+            let clip: &[u32] = match (config.clip, wanted[0]) {
+                (Mode::Emulate, _) => &[1, 2],
+                (Mode::Native, 1) => &[2],
+                (Mode::Native, _) => &[7, 8],
+            };
+            let kinds = [clip, &[3, 4], &[5, 6]].into_iter().zip(wanted);
+            let steps = kinds.flat_map(|(steps, count)| steps.iter().take(count as usize).copied());
             steps.filter_map(|step| limit.checked_sub(step)).collect()
         }
     };

@@ -1,15 +1,15 @@
 //! The vertex stage's half.
 
-use naga::{BuiltIn, Module, Sampling, Scalar, ShaderStage};
+use naga::{BuiltIn, Sampling, Scalar};
 
 use super::{Counts, Link, Mask, Planes, Report, link::carrier_leaves};
 use crate::{
     Error, ErrorKind, Result,
-    ir::{self, Builder, Value, types},
-    passes::entry_point_io::{Interface, Leaf, Outputs, builtin_name, edit_wrapper},
+    ir::{Builder, Value, types},
+    stage::{Leaf, Outputs, Stage, builtin_name},
 };
 
-/// What [`write_distances`] writes.
+/// What [`write_distances`](super::write_distances) writes.
 #[derive(Clone, Copy, Debug)]
 pub struct VertexConfig<'a> {
     /// What was agreed with the fragment stage.
@@ -21,22 +21,10 @@ pub struct VertexConfig<'a> {
     pub clip_sampling: Sampling,
 }
 
-/// Writes the vertex stage's distances to their carriers, and drops the builtins that are emulated.
-///
-/// ```wgsl
-/// struct Out { @builtin(clip_distances) d: array<f32, 2>, ... }     // before
-/// return Out(d, ...);
-///
-/// struct Out { @location(3) clip_0: vec4f, ... }                    // after
-/// return Out(vec4f(d[0], d[1], 1.0, 1.0), ...);
-/// ```
-///
-/// This happens in the wrapper, so it does not matter where and how often the shader writes them.
-pub fn write_distances(module: &mut Module, config: &VertexConfig<'_>) -> Result<Report> {
-    let link = config.link;
-    let index = ir::only_entry_point(module, ShaderStage::Vertex)?;
-    let interface = Interface::of(module, &module.entry_points[index])?;
-    let counts = written_counts(&interface);
+/// [`write_distances`](super::write_distances) for a stage.
+pub(crate) fn write_in_stage(stage: &mut Stage, config: &VertexConfig<'_>) -> Result<Report> {
+    let (link, interface) = (config.link, stage.interface());
+    let counts = Counts::of(interface);
     if counts != link.counts() {
         let Counts { clip, cull } = link.counts();
         return Err(Error::new(ErrorKind::Interface, "the stages disagree on the number of distances").note(format!(
@@ -45,7 +33,7 @@ pub fn write_distances(module: &mut Module, config: &VertexConfig<'_>) -> Result
         )));
     }
     link.check_free(&interface.outputs)?;
-    let (planes, mask) = match config.planes.locate(module)? {
+    let (planes, mask) = match config.planes.locate(stage.module())? {
         None => (Planes::All, Mask::NotFound),
         Some(planes) if planes == Planes::All || counts.clip == 0 => (Planes::All, Mask::Unused),
         Some(planes) => (planes, Mask::Applied),
@@ -56,7 +44,7 @@ pub fn write_distances(module: &mut Module, config: &VertexConfig<'_>) -> Result
     }
 
     let clip_builtin = interface.output(BuiltIn::ClipDistances).cloned();
-    edit_wrapper(module, index, interface, |b, wrapper| {
+    stage.edit(|b, wrapper| {
         let outputs = wrapper.run_shader(b);
         let carriers = link.carriers();
 
@@ -87,24 +75,18 @@ pub fn write_distances(module: &mut Module, config: &VertexConfig<'_>) -> Result
     Ok(report)
 }
 
-/// Sends the vertex stage's distances to private variables, for a pipeline that needs none.
-///
-/// ```wgsl
-/// return Out(position, d);                       // before
-/// clip_distances = d; return Out(position);      // after
-/// ```
-pub fn hide_distances(module: &mut Module) -> Result<Report> {
-    let index = ir::only_entry_point(module, ShaderStage::Vertex)?;
-    let interface = Interface::of(module, &module.entry_points[index])?;
-    let report = Report { counts: written_counts(&interface), ..Report::default() };
+/// [`hide_distances`](super::hide_distances) for a stage.
+pub(crate) fn hide_in_stage(stage: &mut Stage) -> Report {
+    let interface = stage.interface();
+    let report = Report { counts: Counts::of(interface), ..Report::default() };
     let written: Vec<_> = [BuiltIn::ClipDistances, BuiltIn::CullDistance]
         .into_iter()
         .filter_map(|builtin| Some((builtin, interface.output(builtin)?.ty)))
         .collect();
     if written.is_empty() {
-        return Ok(report);
+        return report;
     }
-    edit_wrapper(module, index, interface, |b, wrapper| {
+    stage.edit(|b, wrapper| {
         let outputs = wrapper.run_shader(b);
         for (builtin, ty) in written {
             let variable = b.with_module(|module| {
@@ -116,13 +98,7 @@ pub fn hide_distances(module: &mut Module) -> Result<Report> {
             }
         }
     });
-    Ok(report)
-}
-
-fn written_counts(interface: &Interface) -> Counts {
-    let count =
-        |builtin| interface.output(builtin).and_then(|leaf| leaf.ty.length).map_or(0, u32::from);
-    Counts { clip: count(BuiltIn::ClipDistances), cull: count(BuiltIn::CullDistance) }
+    report
 }
 
 fn elements(b: &Builder<'_>, array: Option<Value>, count: u32) -> Vec<Value> {

@@ -10,9 +10,10 @@ use naga::ResourceBinding;
 use crate::{Error, ErrorKind, Result};
 
 /// A value that the host gives at draw or dispatch time. Each is four bytes, little-endian.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[cfg_attr(feature = "serde", serde(tag = "kind", rename_all = "camelCase"))]
+#[non_exhaustive]
 pub enum Parameter {
     /// The bytes bound for one of the shader's own buffers that ends in a runtime-sized array.
     BufferSize {
@@ -37,6 +38,11 @@ pub enum Parameter {
     MinDepth,
     /// The greatest depth that a fragment may write, an `f32`.
     MaxDepth,
+    /// One that a user's pass has [added](crate::Stage::add_parameter).
+    Pass {
+        /// The name that the pass gave it.
+        name: String,
+    },
 }
 
 impl Parameter {
@@ -58,6 +64,7 @@ impl fmt::Display for Parameter {
                 write!(formatter, "vertex_buffer_{buffer}_offset")
             }
             Self::ClipPlanes => formatter.write_str("clip_planes"),
+            Self::Pass { name } => formatter.write_str(name),
             Self::MinDepth => formatter.write_str("min_depth"),
             Self::MaxDepth => formatter.write_str("max_depth"),
         }
@@ -65,9 +72,10 @@ impl fmt::Display for Parameter {
 }
 
 /// One member of the parameter struct.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "camelCase"))]
+#[non_exhaustive]
 pub struct Field {
     /// What it holds.
     #[cfg_attr(feature = "serde", serde(flatten))]
@@ -101,7 +109,7 @@ impl Layout {
 
     /// Appends the members of `other` that are not there.
     pub fn merge(&mut self, other: &Self) {
-        other.fields.iter().for_each(|&field| self.add_field(field));
+        other.fields.iter().for_each(|field| self.add_field(field.clone()));
     }
 
     fn add_field(&mut self, field: Field) {
@@ -203,6 +211,13 @@ impl Values {
     pub fn depth_range(self, near: f32, far: f32) -> Self {
         self.with(Parameter::MinDepth, near.min(far).to_bits())
             .with(Parameter::MaxDepth, near.max(far).to_bits())
+    }
+
+    /// Gives a parameter that a user's pass has [added](crate::Stage::add_parameter): a `u32`, or
+    /// the bits of an `i32` or `f32`.
+    #[must_use]
+    pub fn pass(self, name: impl Into<String>, bits: u32) -> Self {
+        self.with(Parameter::Pass { name: name.into() }, bits)
     }
 
     fn with(mut self, parameter: Parameter, word: u32) -> Self {

@@ -100,7 +100,7 @@ pub type Declared = BTreeMap<Parameter, RuntimeValue>;
 
 /// Checks that the sizes and offsets in `declared` are `module`'s.
 pub(crate) fn require_sizes(module: &Module, declared: &Declared) -> Result<()> {
-    declared.iter().try_for_each(|(&parameter, value)| match parameter {
+    declared.iter().try_for_each(|(parameter, value)| match parameter {
         Parameter::ClipPlanes | Parameter::MinDepth | Parameter::MaxDepth => Ok(()),
         // The sizes of a binding array.
         Parameter::BufferSize { .. }
@@ -145,7 +145,11 @@ pub fn declare_parameters(module: &mut Module, config: &Config<'_>) -> Result<De
         Placement::Immediates { offset } => append_to_immediates(module, config, offset)?,
     };
     let value = |index| RuntimeValue { variable, path: vec![index] };
-    Ok(fields.iter().zip(first..).map(|(field, index)| (field.parameter, value(index))).collect())
+    Ok(fields
+        .iter()
+        .zip(first..)
+        .map(|(field, index)| (field.parameter.clone(), value(index)))
+        .collect())
 }
 
 /// Checks that no variable of `module` has the binding that is `wanted_for` something new.
@@ -227,29 +231,39 @@ fn append_to_immediates(
         ));
     };
     module.global_variables[variable].ty = ty;
-    let is_use = |each: &Expression| *each == Expression::GlobalVariable(variable);
-    ir::rewrite_where(
-        module,
-        |_, function| function.expressions.fetch_if(is_use).is_some(),
-        &mut IntoFirstMember(variable),
-    );
+    replace_variables(module, &[(variable, RuntimeValue { variable, path: vec![0] })]);
     Ok((variable, first_parameter))
 }
 
-struct IntoFirstMember(Global);
+/// Has every use of each variable refer to a member of a struct instead.
+pub(crate) fn replace_variables(module: &mut Module, replacements: &[(Global, RuntimeValue)]) {
+    let mut rules = ReplaceVariables(replacements);
+    let is_use = |each: &Expression| ReplaceVariables(replacements).find(each).is_some();
+    ir::rewrite_where(
+        module,
+        |_, function| function.expressions.fetch_if(is_use).is_some(),
+        &mut rules,
+    );
+}
 
-impl Rules for IntoFirstMember {
+struct ReplaceVariables<'a>(&'a [(Global, RuntimeValue)]);
+
+impl<'a> ReplaceVariables<'a> {
+    fn find(&self, expression: &Expression) -> Option<&'a RuntimeValue> {
+        let is_it = |(global, _): &&(Global, _)| *expression == Expression::GlobalVariable(*global);
+        self.0.iter().find(is_it).map(|(_, member)| member)
+    }
+}
+
+impl Rules for ReplaceVariables<'_> {
     fn expression(&mut self, b: &Builder<'_>, _: Value, expression: Expression) -> Value {
-        match expression {
-            Expression::GlobalVariable(global) if global == self.0 => b.field(b.global(global), 0),
-            other => b.append(other),
-        }
+        self.find(&expression).map_or_else(|| b.append(expression), |member| member.pointer(b))
     }
 }
 
 fn members(module: &mut Module, fields: &[Field], start: u32) -> Vec<StructMember> {
     let member = |field: &Field| {
-        let ty = match (field.parameter, field.count) {
+        let ty = match (&field.parameter, field.count) {
             (Parameter::MinDepth | Parameter::MaxDepth, _) => {
                 types::intern(module, TypeInner::Scalar(Scalar::F32))
             }

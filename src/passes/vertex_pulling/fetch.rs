@@ -10,10 +10,8 @@ use super::{
 };
 use crate::{
     ir::{Builder, Global, Value},
-    passes::{
-        entry_point_io::{Leaf, LeafType, Wrapper},
-        parameters::Parameter,
-    },
+    passes::parameters::Parameter,
+    stage::{Leaf, LeafType, Wrapper},
 };
 
 /// Supplies the inputs that `buffer` feeds, from the array of words in `variable`.

@@ -9,7 +9,7 @@ use super::format::{Format, format_name};
 use crate::{
     Error, ErrorKind, Result,
     limits::{MAX_VERTEX_ATTRIBUTES, MAX_VERTEX_BUFFERS, MAX_VERTEX_STRIDE},
-    passes::entry_point_io::{Interface, Leaf},
+    stage::{Interface, Leaf},
 };
 
 /// The layout of one vertex buffer. One without attributes is an empty slot.

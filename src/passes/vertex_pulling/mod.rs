@@ -9,13 +9,11 @@ use naga::{AddressSpace, Module, ResourceBinding, Scalar, ShaderStage, StorageAc
 pub use format::{format_kind, format_name};
 pub use layout::VertexBuffer;
 
-use super::{
-    entry_point_io::{Interface, edit_wrapper},
-    parameters::{Declared, require_free_binding, require_sizes},
-};
+use super::parameters::{Declared, require_free_binding, require_sizes};
 use crate::{
     Error, ErrorKind, Result,
-    ir::{self, Global, types},
+    ir::{Global, types},
+    stage::{Interface, Stage},
 };
 
 /// What [`pull_vertices`] reads, and from where.
@@ -45,6 +43,7 @@ pub enum Bounds {
 
 /// A vertex buffer that has become a storage buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PulledBuffer {
     /// Its index among the layouts.
     pub index: u32,
@@ -56,6 +55,7 @@ pub struct PulledBuffer {
 
 /// What [`pull_vertices`] made.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Report {
     /// The buffers that the shader reads from. The others need no binding.
     pub buffers: Vec<PulledBuffer>,
@@ -83,9 +83,13 @@ pub struct Report {
 ///
 /// Fails if the layouts break one of WebGPU's rules, or do not fit the shader's inputs.
 pub fn pull_vertices(module: &mut Module, config: &Config<'_>) -> Result<Report> {
-    let index = ir::only_entry_point(module, ShaderStage::Vertex)?;
-    let interface = Interface::of(module, &module.entry_points[index])?;
-    let used = layout::match_inputs(config.buffers, &interface)?;
+    Stage::only_in_module(module, ShaderStage::Vertex, |stage| pull_in_stage(stage, config))
+}
+
+/// [`pull_vertices`] for a stage.
+pub(crate) fn pull_in_stage(stage: &mut Stage, config: &Config<'_>) -> Result<Report> {
+    let used = layout::match_inputs(config.buffers, stage.interface())?;
+    let module = stage.module_mut();
     require_sizes(module, config.parameters)?;
     let bindings: Vec<_> = (used.iter())
         .map(|buffer| {
@@ -108,7 +112,7 @@ pub fn pull_vertices(module: &mut Module, config: &Config<'_>) -> Result<Report>
     };
     let buffers: Vec<_> = used.iter().zip(bindings).map(declare).collect();
 
-    edit_wrapper(module, index, interface, |b, wrapper| {
+    stage.edit(|b, wrapper| {
         for (buffer, pulled) in used.iter().zip(&buffers) {
             fetch::fetch(b, wrapper, buffer, pulled.variable, config);
         }
@@ -117,10 +121,8 @@ pub fn pull_vertices(module: &mut Module, config: &Config<'_>) -> Result<Report>
 }
 
 /// Checks the layouts as [`pull_vertices`] does, and gives the indices of those that it would bind.
-pub fn used_buffers(module: &Module, buffers: &[VertexBuffer]) -> Result<Vec<u32>> {
-    let index = ir::only_entry_point(module, ShaderStage::Vertex)?;
-    let interface = Interface::of(module, &module.entry_points[index])?;
-    Ok(layout::match_inputs(buffers, &interface)?.iter().map(|buffer| buffer.index).collect())
+pub(crate) fn used_buffers(interface: &Interface, buffers: &[VertexBuffer]) -> Result<Vec<u32>> {
+    Ok(layout::match_inputs(buffers, interface)?.iter().map(|buffer| buffer.index).collect())
 }
 
 /// The binding of vertex buffer `index`.

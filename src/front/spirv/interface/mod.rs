@@ -22,7 +22,7 @@ use super::{
     binary::{Binary, Id},
     constants::lengths::Evaluator,
 };
-use crate::Result;
+use crate::{Result, stage::ExtraBuiltIn};
 
 /// An entry point.
 pub(super) struct Stage {
@@ -33,13 +33,22 @@ pub(super) struct Stage {
     pub workgroup_size: [u32; 3],
     pub inputs: Vec<Piece>,
     pub outputs: Vec<Piece>,
+    pub extra_inputs: Vec<ExtraInput>,
     /// Whether an input, even a flat one, asks for a run per sample.
     pub per_sample: bool,
     /// The variable that says whether the fragment is to be discarded at the end.
     pub demoted: Option<Id>,
 }
 
-/// Gives each entry point a function of its own, with the name that later wrappers look for.
+/// An input that SPIR-V does not declare, and the private variable that it fills.
+#[derive(Clone, Copy)]
+pub(super) struct ExtraInput {
+    pub builtin: ExtraBuiltIn,
+    pub variable: Id,
+    pub element: Option<u32>,
+}
+
+/// Gives each entry point a function of its own, named as the inner function of any wrapper is.
 pub(super) fn name_functions(binary: &mut Binary) -> Result<()> {
     let mut entries = std::mem::take(&mut binary.entries);
     let mut taken = HashSet::new();

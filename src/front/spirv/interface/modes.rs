@@ -33,6 +33,7 @@ pub(super) fn stage(binary: &Binary, entry: &Entry, evaluator: &mut Evaluator) -
         workgroup_size: [0; 3],
         inputs: Vec::new(),
         outputs: Vec::new(),
+        extra_inputs: Vec::new(),
         per_sample: false,
         demoted: None,
     };

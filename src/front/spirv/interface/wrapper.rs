@@ -12,7 +12,7 @@ use crate::{
     Result,
     front::spirv::Handles,
     ir::{Builder, Value},
-    passes::entry_point_io::{Interface, Leaf, edit_wrapper},
+    stage::{self, Interface, Leaf, Origin, Wrapper},
 };
 
 pub(in crate::front::spirv) fn add_entry_point(
@@ -35,10 +35,15 @@ pub(in crate::front::spirv) fn add_entry_point(
         task_payload: None,
         incoming_ray_payload: None,
     };
-    let (index, interface) = (module.entry_points.len(), Interface::of(module, &entry_point)?);
+    let index = module.entry_points.len();
     module.entry_points.push(entry_point);
 
-    edit_wrapper(module, index, interface, |b, wrapper| {
+    let connect = |b: &Builder<'_>, wrapper: &mut Wrapper| {
+        for input in &stage.extra_inputs {
+            let variable = b.global(handles.global(input.variable)?);
+            let pointer = input.element.map_or(variable, |index| b.field(variable, index));
+            b.store(pointer, wrapper.input(b, &Leaf::extra(input.builtin)));
+        }
         for pack in &inputs {
             scatter(b, handles, pack, wrapper.input(b, &pack.leaf))?;
         }
@@ -65,6 +70,9 @@ pub(in crate::front::spirv) fn add_entry_point(
             results.set(Leaf::builtin(position), b.vector(Scalar::F32, origin.to_vec()));
         }
         Ok(())
+    };
+    stage::Stage::in_module(module, index, Interface::default(), Origin::Generated, |empty| {
+        empty.edit(connect)
     })
 }
 

@@ -1,21 +1,52 @@
 //! The offsets of the samples and of the centroid from the pixel's centre.
 //!
-//! They depend on the pipeline, so they are parked for [`crate::passes::interpolate_at`].
+//! They depend on the pipeline, so they become inputs that [`crate::passes::interpolate_at`]
+//! supplies.
+
+use std::collections::HashSet;
 
 use rspirv::spirv::{self, Decoration, GlslStd450Op as Glsl, Op, StorageClass};
 
 use super::{VEC2, Variables, vec2_variable};
 use crate::{
     Result,
-    front::spirv::binary::{Binary, Code, Edit, Id, Numeric},
-    passes::{Purpose, interpolate_at::MOST_SAMPLES},
+    front::spirv::{
+        binary::{Binary, Code, Edit, Id, Numeric},
+        interface::{ExtraInput, Stage},
+    },
+    stage::ExtraBuiltIn,
 };
 
+const MOST_SAMPLES: u32 = ExtraBuiltIn::MAX_SAMPLES as u32;
+
 impl Variables {
-    /// Those that wait for the pipeline.
-    pub fn parked(&self) -> impl Iterator<Item = (Purpose, Id)> {
-        let samples = self.sample_offsets.map(|id| (Purpose::SampleOffsets, id));
-        samples.into_iter().chain(self.centroid_offset.map(|id| (Purpose::CentroidOffset, id)))
+    /// Gives each stage the inputs for the offsets that it reads.
+    pub fn add_inputs(&self, binary: &Binary, stages: &mut [Stage]) -> Result<()> {
+        let of_samples = self.sample_offsets.into_iter().flat_map(|variable| {
+            (0..ExtraBuiltIn::MAX_SAMPLES).map(move |sample| ExtraInput {
+                builtin: ExtraBuiltIn::SampleOffset(sample),
+                variable,
+                element: Some(sample.into()),
+            })
+        });
+        let of_centroid = self.centroid_offset.map(|variable| ExtraInput {
+            builtin: ExtraBuiltIn::CentroidOffset,
+            variable,
+            element: None,
+        });
+        let inputs: Vec<_> = of_samples.chain(of_centroid).collect();
+        for stage in stages.iter_mut().filter(|_| !inputs.is_empty()) {
+            let mut read = HashSet::new();
+            for function in binary.reachable([stage.function])? {
+                let loads =
+                    binary.function(function)?.instructions().filter(|each| each.op == Op::Load);
+                for load in loads {
+                    read.extend(binary.place(load.operand(0)?).ok().map(|place| place.root));
+                }
+            }
+            stage.extra_inputs.extend(inputs.iter().filter(|input| read.contains(&input.variable)));
+        }
+        Ok(())
     }
 
     /// Computes `gl_SamplePosition` from `gl_SampleID`. Runs before the inputs are listed.

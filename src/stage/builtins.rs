@@ -37,7 +37,7 @@ pub(super) fn ty(builtin: B) -> LeafType {
 }
 
 /// Whether `builtin` is an input of `stage`.
-pub(super) fn is_input_of(stage: ShaderStage, builtin: B) -> bool {
+pub(crate) fn is_input_of(stage: ShaderStage, builtin: B) -> bool {
     use ShaderStage::{Compute, Fragment, Vertex};
     match builtin {
         B::VertexIndex | B::InstanceIndex | B::BaseVertex | B::BaseInstance | B::DrawIndex => {

@@ -14,18 +14,18 @@ use crate::{
     limits::{MAX_INTERFACE_LEAVES, MAX_LOCATIONS, MAX_TYPE_DEPTH},
 };
 
-/// What an entry point takes and gives, leaf by leaf, in the order of declaration.
+/// An entry point's inputs and outputs as flat lists, in the order of declaration.
 ///
 /// An array, matrix or struct at a location is one leaf per scalar or vector in it, at consecutive
 /// locations as in Vulkan, and each leaf inherits its qualifiers.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Interface {
     /// The leaves of the parameters.
     pub inputs: Vec<Leaf>,
     /// The leaves of the result.
     pub outputs: Vec<Leaf>,
-    /// Whether every leaf is declared just as it is listed.
-    pub(crate) is_verbatim: bool,
+    /// Whether naga's validator would refuse how a leaf is declared.
+    pub(crate) needs_legalizing: bool,
 }
 
 impl Interface {
@@ -61,8 +61,17 @@ impl Interface {
             outputs.declaration(name, span, result.ty, result.binding.as_ref(), 0)?;
         }
 
-        let is_verbatim = inputs.is_verbatim && outputs.is_verbatim;
-        Ok(Self { inputs: inputs.leaves, outputs: outputs.leaves, is_verbatim })
+        let needs_legalizing = !(inputs.is_verbatim && outputs.is_verbatim);
+        Ok(Self { inputs: inputs.leaves, outputs: outputs.leaves, needs_legalizing })
+    }
+
+    /// Like [`of`](Self::of), but empty for a stage whose interface passes cannot edit.
+    pub(crate) fn of_stage(module: &Module, entry_point: &EntryPoint) -> Result<Self> {
+        if super::has_interface(entry_point.stage) {
+            Self::of(module, entry_point)
+        } else {
+            Ok(Self::default())
+        }
     }
 
     /// The input at `port`.
@@ -227,6 +236,16 @@ impl<'a> Flattener<'a> {
                 let ty = LeafType { scalar, size, length: cursor.vertices };
                 let binding = self.binding_at(*cursor, ty, depth);
                 let leaf = Leaf { name, ty, binding, span };
+                let is_extra =
+                    matches!(leaf.port(), Port::Extra(own) if depth == 0 && own.ty() == ty);
+                if cursor.location >= MAX_LOCATIONS && !is_extra {
+                    let (location, last) = (cursor.location, MAX_LOCATIONS - 1);
+                    let message =
+                        format!("`@location({location})` is past the last location, {last}");
+                    return Err(
+                        Error::new(ErrorKind::Limit, message).label(leaf.place(), "declared here")
+                    );
+                }
                 cursor.location = leaf.locations().end;
                 self.push(leaf)
             }
@@ -251,20 +270,12 @@ impl<'a> Flattener<'a> {
     }
 
     fn push(&mut self, leaf: Leaf) -> Result<()> {
-        let limit =
-            |message| Error::new(ErrorKind::Limit, message).label(leaf.place(), "declared here");
         if self.leaves.len() == MAX_INTERFACE_LEAVES {
-            return Err(limit(format!(
-                "an entry point has more than {MAX_INTERFACE_LEAVES} inputs or outputs"
-            ))
-            .note("each scalar or vector in an array, matrix or struct counts as one"));
-        }
-        if leaf.location().is_some_and(|location| location >= MAX_LOCATIONS) {
-            return Err(limit(format!(
-                "`{}` is past the last location, {}",
-                leaf.port(),
-                MAX_LOCATIONS - 1
-            )));
+            let message =
+                format!("an entry point has more than {MAX_INTERFACE_LEAVES} inputs or outputs");
+            return Err(Error::new(ErrorKind::Limit, message)
+                .label(leaf.place(), "declared here")
+                .note("each scalar or vector in an array, matrix or struct counts as one"));
         }
         if let Some(earlier) = self.leaves.iter().find(|earlier| overlap(earlier, &leaf)) {
             let message =

@@ -7,7 +7,7 @@ use naga::{
     Type, TypeInner, VectorSize,
 };
 
-use super::builtins;
+use super::{ExtraBuiltIn, builtins};
 use crate::{Place, ir::types};
 
 /// An input or output that has a location or is a builtin, and cannot be split further.
@@ -34,6 +34,12 @@ impl Leaf {
         }
     }
 
+    /// A builtin that naga's IR does not have.
+    pub fn extra(builtin: ExtraBuiltIn) -> Self {
+        let (name, ty, binding) = (builtin.to_string(), builtin.ty(), builtin.binding());
+        Self { name, ty, binding, span: Span::UNDEFINED }
+    }
+
     /// A perspective-correct varying.
     pub fn varying(name: String, ty: LeafType, location: u32, sampling: Sampling) -> Self {
         let binding = Binding::Location {
@@ -46,19 +52,16 @@ impl Leaf {
         Self { name, ty, binding, span: Span::UNDEFINED }
     }
 
-    /// What tells it from the stage's other inputs, or outputs.
+    /// What identifies it among the stage's inputs, or among its outputs.
     pub fn port(&self) -> Port {
-        match self.binding {
-            Binding::Location { location, blend_src, .. } => Port::Location { location, blend_src },
-            Binding::BuiltIn(builtin) => builtin.into(),
-        }
+        Port::of(&self.binding)
     }
 
     /// Its location, unless it is a builtin.
     pub fn location(&self) -> Option<u32> {
-        match self.binding {
-            Binding::Location { location, .. } => Some(location),
-            Binding::BuiltIn(_) => None,
+        match self.port() {
+            Port::Location { location, .. } => Some(location),
+            Port::BuiltIn(_) | Port::Extra(_) => None,
         }
     }
 
@@ -76,6 +79,7 @@ impl Leaf {
 
 /// Where a [`Leaf`] connects. Interfaces are sorted by this: locations first, then builtins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Port {
     /// `@location(location)`
     Location {
@@ -86,6 +90,30 @@ pub enum Port {
     },
     /// `@builtin(...)`, without `@invariant`.
     BuiltIn(BuiltIn),
+    /// A builtin that naga's IR does not have.
+    Extra(ExtraBuiltIn),
+}
+
+impl Port {
+    /// `@location(location)`
+    pub const fn location(location: u32) -> Self {
+        Self::Location { location, blend_src: None }
+    }
+
+    /// The port that `binding` declares.
+    pub fn of(binding: &Binding) -> Self {
+        match *binding {
+            Binding::Location { location, blend_src, .. } => ExtraBuiltIn::at(location)
+                .map_or(Self::Location { location, blend_src }, Self::Extra),
+            Binding::BuiltIn(builtin) => builtin.into(),
+        }
+    }
+}
+
+impl From<ExtraBuiltIn> for Port {
+    fn from(builtin: ExtraBuiltIn) -> Self {
+        Self::Extra(builtin)
+    }
 }
 
 impl From<BuiltIn> for Port {
@@ -107,6 +135,7 @@ impl fmt::Display for Port {
                 write!(formatter, "@location({location}) @blend_src({source})")
             }
             Self::BuiltIn(builtin) => write!(formatter, "@builtin({})", builtins::name(builtin)),
+            Self::Extra(builtin) => write!(formatter, "@builtin({builtin})"),
         }
     }
 }

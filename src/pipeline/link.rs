@@ -1,30 +1,30 @@
-//! Checking that the fragment stage gets what it reads. Metal and Vulkan would not say.
+//! Matches a stage's inputs with the outputs of the stage before it. Metal and Vulkan do not report
+//! a mismatch.
 
 use naga::{Binding, Interpolation, Sampling, common::wgsl::ToWgsl};
 
-use super::stage::Stage;
+use super::program::ProgramStage;
 use crate::{
     Error, ErrorKind, Result,
-    passes::entry_point_io::{Leaf, LeafType, edit_wrapper},
+    shader::Language,
+    stage::{Leaf, LeafType},
 };
 
 /// Matches each location that `fragment` reads with one that `vertex` writes.
 ///
 /// WGSL must agree exactly. Vulkan lets the fragment stage alone decide on interpolation, and read
 /// the first components of a longer vector, so other vertex stages are changed to fit.
-pub(super) fn connect(vertex: &mut Stage<'_>, fragment: &Stage<'_>) -> Result<()> {
-    let interface = vertex.interface()?;
-    let is_strict = vertex.shader.is_wgsl() && fragment.shader.is_wgsl();
-    let mut fitted = Vec::new();
-    for input in fragment.interface()?.inputs.into_iter().filter(|input| input.location().is_some())
-    {
+pub(super) fn connect(vertex: &mut ProgramStage<'_>, fragment: &ProgramStage<'_>) -> Result<()> {
+    let interface = vertex.interface();
+    let is_strict = [vertex.shader.language, fragment.shader.language] == [Language::Wgsl; 2];
+    let mut adapted = Vec::new();
+    for input in fragment.interface().inputs.iter().filter(|input| input.location().is_some()) {
         let error = |problem: &str, label: String| {
             let error = Error::new(ErrorKind::Interface, format!("`{}` {problem}", input.port()));
             fragment.shader.locate(error.label(input.place(), label))
         };
         let Some(output) = interface.output(input.port()) else {
-            let problem =
-                format!("is not written by the vertex stage `{}`", vertex.entry_point().name);
+            let problem = format!("is not written by the vertex stage `{}`", vertex.name());
             return Err(error(&problem, "the fragment stage reads it here".to_owned()));
         };
         let mismatch = |what: &str, written: String, read: String| {
@@ -45,27 +45,27 @@ pub(super) fn connect(vertex: &mut Stage<'_>, fragment: &Stage<'_>) -> Result<()
             return Err(mismatch("type", output.ty.to_string(), ty.to_string()));
         }
         let is_per_vertex = input.ty.length.is_some();
-        let same_qualifiers = is_per_vertex || qualifiers(&input) == qualifiers(output);
+        let same_qualifiers = is_per_vertex || qualifiers(input) == qualifiers(output);
         if !same_qualifiers && is_strict {
             return Err(mismatch(
                 "interpolation",
                 spell(qualifiers(output)),
-                spell(qualifiers(&input)),
+                spell(qualifiers(input)),
             ));
         }
         if ty != output.ty || !same_qualifiers {
-            let binding = if is_per_vertex { output.binding.clone() } else { input.binding };
-            fitted.push((output.ty, Leaf { ty, binding, ..output.clone() }));
+            let binding = if is_per_vertex { output } else { input }.binding.clone();
+            adapted.push((output.ty, Leaf { ty, binding, ..output.clone() }));
         }
     }
-    if fitted.is_empty() {
+    if adapted.is_empty() {
         return Ok(());
     }
 
-    vertex.run("varyings", |module| {
-        edit_wrapper(module, 0, interface, |b, wrapper| {
+    vertex.apply("varyings", |stage| {
+        stage.edit(|b, wrapper| {
             let outputs = wrapper.run_shader(b);
-            for (written, leaf) in fitted {
+            for (written, leaf) in adapted {
                 let Some(mut value) = outputs.remove(leaf.port()) else { continue };
                 if written != leaf.ty {
                     let components = (0..leaf.ty.components()).map(|index| b.field(value, index));
@@ -74,8 +74,8 @@ pub(super) fn connect(vertex: &mut Stage<'_>, fragment: &Stage<'_>) -> Result<()
                 outputs.set(leaf, value);
             }
         });
-        Ok(())
-    })
+    });
+    Ok(())
 }
 
 /// A varying's interpolation and sampling, with the defaults spelt out.

@@ -1,41 +1,27 @@
 //! Canonical entry points: a flat wrapper around an ordinary function.
-//!
-//! [`canonicalize`] is the pass. [`Interface`] and [`edit_wrapper`] are what it is made of, and
-//! what every other pass uses to change a stage's inputs and outputs.
-
-mod body;
-mod builtins;
-mod composites;
-mod interface;
-mod leaf;
-mod wrapper;
 
 use indexmap::IndexMap;
-use naga::{Binding, BuiltIn, Module, ShaderStage};
+use naga::{Binding, BuiltIn, Module};
 
-pub(crate) use body::has_wrapper;
-pub use builtins::name as builtin_name;
-pub use interface::Interface;
-pub use leaf::{Leaf, LeafType, Port};
-pub use wrapper::{Outputs, Wrapper, edit_wrapper};
-
+pub use crate::stage::{Interface, Leaf, LeafType, Outputs, Port, Wrapper, builtin_name};
 use crate::{
     Error, ErrorKind, Result,
-    ir::{Global, types},
+    ir::{Builder, Global, types},
+    stage::{self, Origin, Stage},
 };
 
-/// Which builtin inputs [`canonicalize`] stores in globals.
+/// Which builtin inputs [`canonicalize`] hoists into private variables.
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     /// What happens to those that the shader declares.
-    pub declared: Declared,
+    pub declared: DeclaredBuiltins,
     /// Hoisted in every stage that has them, whether or not its shader declares them.
     pub requested: Vec<BuiltIn>,
 }
 
 /// What happens to the builtin inputs that a shader declares.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Declared {
+pub enum DeclaredBuiltins {
     /// Each is stored in a global.
     #[default]
     Hoist,
@@ -45,6 +31,7 @@ pub enum Declared {
 
 /// What [`canonicalize`] made.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Report {
     /// The `var<private>` that holds each hoisted builtin. A position is never `invariant` here.
     pub builtins: IndexMap<BuiltIn, Global>,
@@ -76,10 +63,10 @@ pub struct Report {
 pub fn canonicalize(module: &mut Module, config: &Config) -> Result<Report> {
     let mut stages = Vec::new();
     for (index, entry_point) in module.entry_points.iter().enumerate() {
-        if is_wrappable(entry_point.stage) {
+        if stage::has_interface(entry_point.stage) {
             let interface = Interface::of(module, entry_point)?;
             let hoisted = hoisted_builtins(&interface, entry_point, config);
-            if !(hoisted.is_empty() && body::needs_own_arguments(module, entry_point)) {
+            if !(hoisted.is_empty() && stage::needs_own_arguments(module, entry_point)) {
                 stages.push((index, interface, hoisted));
             }
         }
@@ -96,24 +83,44 @@ pub fn canonicalize(module: &mut Module, config: &Config) -> Result<Report> {
 
     let mut report = Report::default();
     for (index, interface, hoisted) in stages {
-        edit_wrapper(module, index, interface, |b, wrapper| {
+        let hoist = |b: &Builder<'_>, wrapper: &mut Wrapper| {
             for builtin in hoisted {
                 let global = *report.builtins.entry(builtin).or_insert_with(|| {
+                    let Leaf { name, ty, .. } = Leaf::builtin(builtin);
                     b.with_module(|module| {
-                        let ty = builtins::ty(builtin).intern(module);
-                        types::declare_private(module, builtins::name(builtin), ty)
+                        let ty = ty.intern(module);
+                        types::declare_private(module, name, ty)
                     })
                 });
                 b.store(b.global(global), wrapper.builtin(b, builtin));
             }
-        });
+        };
+        Stage::in_module(module, index, interface, Origin::User, |stage| stage.prepend(hoist));
     }
     Ok(report)
 }
 
-/// Whether entry points of `stage` get a wrapper. The others pass through as they are.
-pub(crate) fn is_wrappable(stage: ShaderStage) -> bool {
-    matches!(stage, ShaderStage::Vertex | ShaderStage::Fragment | ShaderStage::Compute)
+/// [`Stage::edit`] for the entry point at `index` of a plain module, outside any pipeline.
+///
+/// `interface` is the entry point's, from [`Interface::of`]. Each call wraps the entry point again.
+///
+/// ```
+/// # use naga_pipeline::{naga::{self, BuiltIn}, passes::entry_point_io::*};
+/// let mut module = naga::front::wgsl::parse_str("@fragment fn fs() {}")?;
+/// let interface = Interface::of(&module, &module.entry_points[0])?;
+/// edit_wrapper(&mut module, 0, interface, |b, wrapper| {
+///     wrapper.run_shader(b).set(Leaf::builtin(BuiltIn::FragDepth), b.value(0.5));
+/// });
+/// naga_pipeline::ir::validate(&module)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn edit_wrapper<T>(
+    module: &mut Module,
+    index: usize,
+    interface: Interface,
+    edit: impl FnOnce(&Builder<'_>, &mut Wrapper) -> T,
+) -> T {
+    Stage::in_module(module, index, interface, Origin::User, |stage| stage.edit(edit))
 }
 
 fn hoisted_builtins(
@@ -122,7 +129,7 @@ fn hoisted_builtins(
     config: &Config,
 ) -> Vec<BuiltIn> {
     let declared = interface.inputs.iter().filter_map(|leaf| match leaf.binding {
-        Binding::BuiltIn(builtin) if config.declared == Declared::Hoist => Some(builtin),
+        Binding::BuiltIn(builtin) if config.declared == DeclaredBuiltins::Hoist => Some(builtin),
         _ => None,
     });
     // naga refuses a second kind of barycentrics, and subgroup ids in a workgroup of several rows.
@@ -139,7 +146,7 @@ fn hoisted_builtins(
     };
     let requested = config.requested.iter().copied();
     let requested =
-        requested.filter(|&builtin| builtins::is_input_of(entry_point.stage, builtin)).filter(fits);
+        requested.filter(|&builtin| stage::is_input_of(entry_point.stage, builtin)).filter(fits);
     let plain = |builtin| match builtin {
         BuiltIn::Position { .. } => BuiltIn::Position { invariant: false },
         other => other,

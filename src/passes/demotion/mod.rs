@@ -17,7 +17,7 @@ use crate::ir::{self, Builder, Global, Rules, Value, types, walk};
 /// ```
 ///
 /// Gives the flag, which starts false, or `None` if the module has no such write.
-pub(super) fn make_suppressible(module: &mut Module, flag_name: &str) -> Option<Global> {
+pub(super) fn make_writes_suppressible(module: &mut Module, flag_name: &str) -> Option<Global> {
     if writers(module).is_empty() {
         return None;
     }
@@ -27,7 +27,7 @@ pub(super) fn make_suppressible(module: &mut Module, flag_name: &str) -> Option<
     Some(flag)
 }
 
-/// Like [`make_suppressible`], with a private `bool` that exists already.
+/// Like [`make_writes_suppressible`], with a private `bool` that exists already.
 pub(crate) fn suppress_when(module: &mut Module, flag: Global) {
     let writers = writers(module);
     if !writers.is_empty() {

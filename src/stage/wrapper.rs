@@ -1,80 +1,88 @@
-//! Editing what an entry point takes and gives.
+//! The code around a shader, which connects it to the stage's inputs and outputs.
 
 use std::collections::BTreeMap;
 
 use naga::{
-    Binding, BuiltIn, Expression, Function, FunctionArgument, FunctionResult, Handle, Module, Span,
-    Statement, Type, TypeInner,
+    BuiltIn, Expression, Function, FunctionArgument, FunctionResult, Module, Span, Statement,
+    TypeInner,
 };
 
-use super::{Interface, Leaf, Port, body::Body, composites};
+use super::{Interface, Leaf, Port, body::Body};
 use crate::ir::{Builder, Value, types};
 
-/// Gives the entry point at `index` a new wrapper, whose code `edit` writes.
-///
-/// `interface` is the entry point's, from [`Interface::of`]. What `edit` appends before
-/// [`Wrapper::run_shader`] runs before the shader, and the rest after it. If the entry point is a
-/// wrapper already, that one is absorbed, so a stage has one however many passes edit it.
-///
-/// ```
-/// # use naga_pipeline::{naga::{self, BuiltIn}, passes::entry_point_io::*};
-/// let mut module = naga::front::wgsl::parse_str("@fragment fn fs() {}")?;
-/// let interface = Interface::of(&module, &module.entry_points[0])?;
-/// // Keep only the first sample of back faces.
-/// edit_wrapper(&mut module, 0, interface, |b, wrapper| {
-///     let front = wrapper.builtin(b, BuiltIn::FrontFacing);
-///     let outputs = wrapper.run_shader(b);
-///     outputs.set(Leaf::builtin(BuiltIn::SampleMask), b.select(front, u32::MAX, 1_u32));
-/// });
-/// naga_pipeline::ir::validate(&module)?;
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn edit_wrapper<T>(
-    module: &mut Module,
-    index: usize,
-    interface: Interface,
-    edit: impl FnOnce(&Builder<'_>, &mut Wrapper) -> T,
-) -> T {
-    let entry_point = &module.entry_points[index];
-    let old = &entry_point.function;
-    let name = entry_point.name.clone();
-    let function = Function {
-        name: Some(name.clone()),
-        diagnostic_filter_leaf: old.diagnostic_filter_leaf,
-        ..Function::default()
-    };
-    let mut wrapper = Wrapper {
-        parameters: old.arguments.iter().map(|each| (each.ty, each.binding.clone())).collect(),
-        result: old.result.clone(),
-        interface,
-        body: Some(Body::take(module, index)),
-        inputs: BTreeMap::new(),
-        supplied: BTreeMap::new(),
-        outputs: Outputs::default(),
-    };
-
-    let b = Builder::new(module, function);
-    let report = edit(&b, &mut wrapper);
-    wrapper.run_shader(&b);
-    let result = wrapper.outputs.write_return(&b, &name);
-    let mut function = b.finish();
-    function.result = result;
-    sort_arguments(&mut function, wrapper.inputs.into_values());
-    module.entry_points[index].function = function;
-    strip_unused_bindings(module);
-    report
+/// The code of all edits so far: their prologues, the shader, and their epilogues.
+#[derive(Clone, Debug)]
+pub(super) struct Edited {
+    /// It has an argument for each of the stage's inputs, and does not return yet.
+    pub(super) code: Function,
+    /// The value of each of the stage's outputs.
+    pub(super) outputs: Vec<Value>,
 }
 
-/// A wrapper being written, inside [`edit_wrapper`].
+impl Edited {
+    /// Has `edit` write its code around `body`, and brings `interface` up to date.
+    pub(super) fn new<T>(
+        module: &mut Module,
+        interface: &mut Interface,
+        body: Body,
+        edit: impl FnOnce(&Builder<'_>, &mut Wrapper) -> T,
+    ) -> (Self, T) {
+        let mut wrapper = Wrapper {
+            wrapped: std::mem::take(interface),
+            body: Some(body),
+            inputs: BTreeMap::new(),
+            supplied: BTreeMap::new(),
+            outputs: Outputs::default(),
+        };
+        let b = Builder::new(module, Function::default());
+        let report = edit(&b, &mut wrapper);
+        wrapper.run_shader(&b);
+
+        let (arguments, outputs): (Vec<_>, _);
+        (interface.inputs, arguments) = wrapper.inputs.into_values().unzip();
+        (interface.outputs, outputs) = wrapper.outputs.0.into_values().unzip();
+        let mut code = b.finish();
+        sort_arguments(&mut code, arguments);
+        (Self { code, outputs }, report)
+    }
+
+    /// Makes it the function of entry point `index`.
+    ///
+    /// The outputs get a fresh struct: the user's may be a buffer's type too, or another stage's.
+    pub(super) fn generate(self, module: &mut Module, index: usize, interface: &Interface) {
+        let name = module.entry_points[index].name.clone();
+        let result = (!self.outputs.is_empty()).then(|| {
+            let leaves = interface.outputs.iter();
+            let span = leaves.clone().map(|leaf| leaf.span).find(Span::is_defined);
+            let member = |leaf: &Leaf| {
+                (leaf.name.clone(), leaf.ty.intern(module), Some(leaf.binding.clone()))
+            };
+            let members: Vec<_> = leaves.map(member).collect();
+            types::structure(module, format!("{name}_outputs"), members, span.unwrap_or_default())
+        });
+        let b = Builder::new(module, self.code);
+        b.push(Statement::Return { value: result.map(|ty| b.compose(ty, self.outputs)) });
+        let code = b.finish();
+
+        let function = &mut module.entry_points[index].function;
+        *function = Function {
+            name: Some(name),
+            result: result.map(|ty| FunctionResult { ty, binding: None }),
+            diagnostic_filter_leaf: function.diagnostic_filter_leaf,
+            ..code
+        };
+        strip_unused_bindings(module);
+    }
+}
+
+/// The stage's inputs and outputs, inside [`Stage::edit`](super::Stage::edit).
 pub struct Wrapper {
     /// What the wrapped code takes and gives.
-    parameters: Vec<(Handle<Type>, Option<Binding>)>,
-    result: Option<FunctionResult>,
-    interface: Interface,
+    wrapped: Interface,
     /// The wrapped code, until it has been run.
     body: Option<Body>,
-    /// The wrapper's own arguments.
-    inputs: BTreeMap<Port, Value>,
+    /// The stage's inputs after this edit.
+    inputs: BTreeMap<Port, (Leaf, Value)>,
     supplied: BTreeMap<Port, Value>,
     outputs: Outputs,
 }
@@ -82,7 +90,7 @@ pub struct Wrapper {
 impl Wrapper {
     /// The stage's input at `leaf`'s port, declared as `leaf` if the shader has none there.
     pub fn input(&mut self, b: &Builder<'_>, leaf: &Leaf) -> Value {
-        let leaf = self.interface.input(leaf.port()).unwrap_or(leaf);
+        let leaf = self.wrapped.input(leaf.port()).unwrap_or(leaf);
         declare_input(b, &mut self.inputs, leaf)
     }
 
@@ -105,36 +113,32 @@ impl Wrapper {
             Some(&supplied) => supplied,
             None => declare_input(b, &mut self.inputs, leaf),
         };
-        let leaves: Vec<_> = self.interface.inputs.iter().map(value_of).collect();
-        let mut leaves = leaves.iter();
-        let arguments = (self.parameters.iter()).filter_map(|(ty, binding)| {
-            composites::assemble(b, *ty, binding.as_ref(), &mut leaves)
-        });
-
-        let mut values = Vec::with_capacity(self.interface.outputs.len());
-        if let (Some(returned), Some(result)) = (body.run(b, arguments.collect()), &self.result) {
-            composites::disassemble(b, returned, result.ty, result.binding.as_ref(), &mut values);
-        }
+        let values = body.run(b, self.wrapped.inputs.iter().map(value_of).collect());
         b.set_span(Span::UNDEFINED);
-        for (leaf, value) in self.interface.outputs.drain(..).zip(values) {
+        for (leaf, value) in self.wrapped.outputs.drain(..).zip(values) {
             self.outputs.set(leaf, value);
         }
         &mut self.outputs
     }
 }
 
-fn declare_input(b: &Builder<'_>, inputs: &mut BTreeMap<Port, Value>, leaf: &Leaf) -> Value {
-    *inputs.entry(leaf.port()).or_insert_with(|| {
+fn declare_input(
+    b: &Builder<'_>,
+    inputs: &mut BTreeMap<Port, (Leaf, Value)>,
+    leaf: &Leaf,
+) -> Value {
+    let declared = inputs.entry(leaf.port()).or_insert_with(|| {
         let ty = b.with_module(|module| leaf.ty.intern(module));
         let (name, binding) = (Some(leaf.name.clone()), Some(leaf.binding.clone()));
         b.set_span(leaf.span);
         let value = b.argument(FunctionArgument { name, ty, binding });
         b.set_span(Span::UNDEFINED);
-        value
-    })
+        (leaf.clone(), value)
+    });
+    declared.1
 }
 
-/// What a stage gives, once its shader has run.
+/// A stage's outputs, once its shader has run.
 #[derive(Debug, Default)]
 pub struct Outputs(BTreeMap<Port, (Leaf, Value)>);
 
@@ -153,27 +157,10 @@ impl Outputs {
     pub fn remove(&mut self, port: impl Into<Port>) -> Option<Value> {
         self.0.remove(&port.into()).map(|(_, value)| value)
     }
-
-    /// Returns a fresh struct: the user's may be a buffer's type too, or another stage's.
-    fn write_return(self, b: &Builder<'_>, entry_point: &str) -> Option<FunctionResult> {
-        if self.0.is_empty() {
-            b.push(Statement::Return { value: None });
-            return None;
-        }
-        let (leaves, values): (Vec<_>, Vec<_>) = self.0.into_values().unzip();
-        let span = leaves.iter().map(|leaf| leaf.span).find(Span::is_defined).unwrap_or_default();
-        let ty = b.with_module(|module| {
-            let member = |leaf: Leaf| (leaf.name, leaf.ty.intern(module), Some(leaf.binding));
-            let members: Vec<_> = leaves.into_iter().map(member).collect();
-            types::structure(module, format!("{entry_point}_outputs"), members, span)
-        });
-        b.push(Statement::Return { value: Some(b.compose(ty, values)) });
-        Some(FunctionResult { ty, binding: None })
-    }
 }
 
 /// Puts the arguments in the order of `sorted`, not the one in which they were asked for.
-fn sort_arguments(function: &mut Function, sorted: impl Iterator<Item = Value>) {
+fn sort_arguments(function: &mut Function, sorted: Vec<Value>) {
     let mut unsorted: Vec<_> = function.arguments.drain(..).map(Some).collect();
     for value in sorted {
         if let Expression::FunctionArgument(index) = function.expressions.get_mut(value) {
