@@ -91,10 +91,9 @@ impl Shader {
 
     #[cfg(feature = "spv-in")]
     fn from_specialized_spirv(bytes: &[u8], values: &spirv::Specialization) -> Result<Self> {
-        spirv::contain_panics(|| {
-            let (read, specializer) = spirv::read(bytes, values)?;
-            Ok(Self { specializer, ..Self::new(read, Language::Spirv, None)? })
-        })
+        let (shader, specializer) =
+            spirv::read(bytes, values, |read| Self::new(read, Language::Spirv, None))?;
+        Ok(Self { specializer, ..shader })
     }
 
     /// The shader with `values` for its specialization constants, if it is SPIR-V and has any.

@@ -89,6 +89,19 @@ fn unstructured_and_circular_code_is_refused() {
     }
 }
 
+#[test]
+fn what_naga_rejects_is_reported_by_its_instruction() {
+    let module = fragment_assembly(
+        "",
+        "%one = OpConstant %float 1\n%two = OpConstant %uint 2
+        %pointer = OpTypePointer Private %float\n%product = OpVariable %pointer Private",
+        "%value = OpFMul %float %one %two\nOpStore %product %value",
+    );
+    let error = Shader::from_spirv(&module).unwrap_err();
+    assert_says(&error, ErrorKind::Unsupported, "this use of `OpFMul` in `main`");
+    assert!(!error.to_string().contains('['), "{error}");
+}
+
 #[track_caller]
 fn assert_too_large(module: &[u8], what: &str) {
     assert_says(&Shader::from_spirv(module).unwrap_err(), ErrorKind::Limit, what);

@@ -1,6 +1,7 @@
-//! Variables that share a binding, which Vulkan allows and naga's validator does not.
+//! Merges variables that share a binding, which Vulkan allows and naga's validator does not.
 //!
-//! Two of one type and with the same qualifiers become one. Others are refused by name.
+//! Variables with the same type and qualifiers become one. Anything else is an error that names
+//! both.
 
 use std::collections::HashMap;
 
@@ -8,11 +9,11 @@ use rspirv::spirv::Decoration;
 
 use super::{
     binary::{Binary, Edit, Id, Instruction},
-    refusal::unsupported,
+    errors::unsupported,
 };
 use crate::Result;
 
-pub(super) fn mend(binary: &mut Binary) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary) -> Result<()> {
     for entry in binary.entry_functions() {
         let functions = binary.reachable([entry])?;
         let functions = functions.iter().filter_map(|function| binary.functions.get(function));

@@ -1,13 +1,14 @@
-//! The operands of atomic operations.
+//! The memory order and the value of atomic operations.
 //!
-//! naga's reader drops their memory order, since the IR's atomics are all relaxed. And it does not
-//! carry their value out of the block that computes it, though it does the operand of a copy.
+//! naga's reader drops the memory order, since all atomics in the IR are relaxed. It also fails to
+//! make a value from another block visible to an atomic. It does that for `OpCopyObject`, so the
+//! value is copied first.
 
 use rspirv::spirv::{MemorySemantics, Op};
 
 use super::{
     binary::{Binary, Edit},
-    refusal::unsupported,
+    errors::unsupported,
 };
 use crate::Result;
 
@@ -15,7 +16,7 @@ use crate::Result;
 const SEMANTICS: usize = 2;
 const VALUE: usize = 3;
 
-pub(super) fn mend(binary: &mut Binary) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary) -> Result<()> {
     binary.rewrite(|code, instruction| {
         if !instruction.is_atomic() {
             return Ok(Edit::Keep);

@@ -1,17 +1,18 @@
-//! The scope of a barrier.
+//! The scope of barriers.
 //!
-//! naga's reader ignores it, and its writers tell it from the memory that the barrier orders. So
-//! `subgroupBarrier()` would wait for the whole workgroup, which need not all come by.
+//! naga's reader ignores the scope, and its writers infer it from the memory that the barrier
+//! orders. So `subgroupBarrier()` would wait for the whole workgroup, even if some subgroups never
+//! reach it.
 
 use rspirv::spirv::{Decoration, ExecutionModel, MemorySemantics, Op, Scope};
 
 use super::{
     binary::{Binary, Edit, Instruction},
-    refusal::unsupported,
+    errors::unsupported,
 };
 use crate::Result;
 
-pub(super) fn mend(binary: &mut Binary) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary) -> Result<()> {
     for entry in binary.entries.iter().filter(|entry| entry.model != ExecutionModel::GLCompute) {
         for function in binary.reachable([entry.function])? {
             let mut ops = binary.function(function)?.instructions().map(|each| each.op);
@@ -21,7 +22,7 @@ pub(super) fn mend(binary: &mut Binary) -> Result<()> {
         }
     }
 
-    // Only for these does a barrier promise that one invocation sees another's writes.
+    // A barrier only makes writes visible to other invocations for these buffers.
     let is_coherent =
         |id| binary.has(id, Decoration::Coherent) || binary.has(id, Decoration::Volatile);
     let coherent = binary.globals.iter().copied().find(|&id| is_coherent(id));

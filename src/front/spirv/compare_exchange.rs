@@ -16,7 +16,7 @@ use naga::{AtomicFunction, Block, Expression, Module, Statement};
 
 use crate::ir::{self, Builder, Rules, Value, walk};
 
-pub(super) fn mend(module: &mut Module) {
+pub(super) fn fix(module: &mut Module) {
     let users = ir::functions(module).filter(|(_, function)| {
         walk::statements(&function.body).any(|each| as_exchange(each).is_some())
     });
@@ -37,8 +37,8 @@ fn as_exchange(statement: &Statement) -> Option<(Value, Value)> {
 
 #[derive(Default)]
 struct Retry {
-    /// What stands in for each result. The reader only takes the old value out of one, and WGSL
-    /// could not name the type of a variable that held it whole.
+    /// The value that replaces each result. The reader only takes the old value out of one,
+    /// and WGSL could not name the type of a variable that held it whole.
     old_values: HashSet<Value>,
 }
 

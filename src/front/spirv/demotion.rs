@@ -12,8 +12,8 @@ use super::{
 };
 use crate::Result;
 
-/// Gives the flag, if anything demotes.
-pub(super) fn mend(binary: &mut Binary, stages: &mut [Stage]) -> Result<Option<Id>> {
+/// Returns the flag, if anything demotes.
+pub(super) fn fix(binary: &mut Binary, stages: &mut [Stage]) -> Result<Option<Id>> {
     for block in binary.functions.values_mut().flat_map(|function| &mut function.blocks) {
         if block.exit.op == Op::TerminateInvocation {
             block.exit.op = Op::Kill;

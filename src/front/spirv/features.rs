@@ -1,15 +1,15 @@
-//! Features that naga's IR cannot hold, found before its reader can drop them or blame a number.
+//! Reports unsupported features by name, before naga's reader drops them or reports a bare number.
 
 use rspirv::spirv::{Decoration, Dim, ExecutionModel, ImageFormat, Op, StorageClass};
 
 use super::{
     binary::{Binary, Id, Instruction, Target, Type},
-    refusal::{malformed, too_large, unsupported},
+    errors::{malformed, too_large, unsupported},
 };
 use crate::Result;
 
 /// The most scalars in one type. naga panics once a size in bytes overflows.
-const MOST_SCALARS: u64 = 1 << 26;
+const MAX_SCALARS: u64 = 1 << 26;
 
 pub(super) fn check_stages(binary: &Binary) -> Result<()> {
     use ExecutionModel::*;
@@ -59,8 +59,8 @@ pub(super) fn check_used(binary: &mut Binary) -> Result<()> {
             Some(Type::Numeric(numeric)) => numeric.count.into(),
             _ => continue,
         };
-        if size > MOST_SCALARS {
-            return Err(too_large("scalars in one type", MOST_SCALARS as usize));
+        if size > MAX_SCALARS {
+            return Err(too_large("scalars in one type", MAX_SCALARS as usize));
         }
         sizes.insert(id, size);
     }
@@ -144,15 +144,15 @@ fn check_decorations(binary: &Binary, id: Id) -> Result<()> {
         binary.decorations.get(&id.into()).into_iter().chain(of_members.map(|(_, each)| each));
     for decoration in all.flat_map(|each| each.keys()) {
         match decoration {
-            // A mend or the reader acts on these.
+            // A rewrite or the reader acts on these.
             SpecId | Block | BufferBlock | RowMajor | ColMajor | ArrayStride | MatrixStride => {}
             BuiltIn | NoPerspective | Flat | Centroid | Sample | Invariant | PerVertexKHR => {}
             Location | Component | Index | Binding | DescriptorSet | Offset => {}
             Volatile | Coherent | NonWritable | NonReadable | InputAttachmentIndex => {}
-            // These only allow a compiler more, or tell it what naga works out for itself.
+            // These only permit optimizations, or say what naga infers itself.
             RelaxedPrecision | Restrict | Aliased | Uniform | UniformId | NonUniform => {}
             NoSignedWrap | NoUnsignedWrap | FPFastMathMode | CounterBuffer => {}
-            // These tell of the source, and the offsets and locations say the same.
+            // These describe the source language, and add nothing to the offsets and locations.
             GLSLShared | GLSLPacked | UserSemantic | UserTypeGOOGLE => {}
             NoContraction => {
                 return Err(unsupported("`precise` arithmetic (`NoContraction`)")

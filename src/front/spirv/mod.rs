@@ -1,9 +1,9 @@
-//! Reading SPIR-V, with naga's reader and mends around it.
+//! Reads SPIR-V, by running naga's SPIR-V reader with workarounds before and after it.
 //!
-//! The reader refuses much of what glslang, DXC and Slang emit, and gives some of it another
-//! meaning without a word. So the binary is first rewritten into the part of SPIR-V that the reader
-//! gets right. What no SPIR-V makes it produce is patched into the IR afterwards. Each module here
-//! mends one cause, and starts by saying what naga does.
+//! The reader rejects much of what glslang, DXC and Slang emit, and silently miscompiles some of
+//! it. So the binary is first rewritten into the subset of SPIR-V that the reader gets right. IR
+//! that no SPIR-V can make it produce is patched in afterwards. Each module here works around one
+//! problem, and its documentation says what naga does.
 
 mod aliases;
 mod arithmetic;
@@ -15,32 +15,32 @@ mod compare_exchange;
 mod constants;
 mod control_flow;
 mod demotion;
+mod errors;
 mod features;
-mod hazards;
 mod interface;
 mod interpolate_at;
 mod pointers;
 mod reader;
-mod refusal;
+mod reader_checks;
 mod resource_arguments;
 pub(crate) mod specialization;
 mod textures;
 mod workgroup_atomics;
+mod workgroup_initializers;
+
+use std::panic::UnwindSafe;
 
 use naga::{
     PredeclaredType,
     compact::{KeepUnused, compact},
 };
 
+pub(crate) use self::specialization::{Specialization, Specializer};
 use self::{
     binary::{Assembled, Binary, Id},
     constants::lengths::Evaluator,
     interface::Stage,
-    reader::Handles,
-};
-pub(crate) use self::{
-    reader::contain_panics,
-    specialization::{Specialization, Specializer},
+    reader::{Handles, contain_panics},
 };
 use super::Read;
 use crate::{
@@ -52,20 +52,27 @@ use crate::{
 
 /// Reads a module of either byte order, with its arrays and workgroups sized by `values`.
 ///
-/// Call it inside [`contain_panics`].
-pub(crate) fn read(bytes: &[u8], values: &Specialization) -> Result<(Read, Option<Specializer>)> {
-    let mut evaluator = Evaluator::new(values);
-    let mended = mend(&mut Binary::parse(bytes)?, &mut evaluator)?;
-    // A loop's header is two blocks deep in the IR.
-    let read = with_stack(2 * mended.depth, || finish(mended))?;
-    let specializer = Specializer::new(&read.module, bytes, evaluator.consulted);
-    Ok((read, specializer))
+/// If `validate` finds the result invalid, its error is restated in terms of the SPIR-V.
+pub(crate) fn read<T>(
+    bytes: &[u8],
+    values: &Specialization,
+    validate: impl FnOnce(Read) -> Result<T> + UnwindSafe,
+) -> Result<(T, Option<Specializer>)> {
+    contain_panics(|| {
+        let mut evaluator = Evaluator::new(values);
+        let rewritten = rewrite(&mut Binary::parse(bytes)?, &mut evaluator)?;
+        // A loop's header is two blocks deep in the IR.
+        let (read, handles) = with_stack(2 * rewritten.depth, || finish(rewritten))?;
+        let specializer = Specializer::new(&read.module, bytes, evaluator.consulted);
+        let valid = validate(read).map_err(|error| handles.explain_validation(error))?;
+        Ok((valid, specializer))
+    })
 }
 
 /// What naga's reader is given, and what is left to do after it.
-struct Mended {
+struct Rewritten {
     assembled: Assembled,
-    /// Of the most deeply nested control flow.
+    /// The deepest nesting of control flow.
     depth: usize,
     stages: Vec<Stage>,
     predeclared_types: Vec<PredeclaredType>,
@@ -77,7 +84,7 @@ struct Mended {
     binding_arrays: buffers::BindingArrays,
 }
 
-fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
+fn rewrite(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Rewritten> {
     features::check_stages(binary)?;
     interface::name_functions(binary)?;
     binary.drop_unused_functions()?;
@@ -89,27 +96,29 @@ fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
     features::check_used(binary)?;
 
     // The rest needs each value defined before its uses, and each pointer made from its variable.
-    let depth = control_flow::mend(binary)?;
-    constants::computed::mend(binary)?;
-    resource_arguments::mend(binary)?;
+    let depth = control_flow::fix(binary)?;
+    workgroup_initializers::fix(binary)?;
+    constants::computed::fix(binary)?;
+    resource_arguments::fix(binary)?;
 
-    let predeclared_types = arithmetic::decomposed_floats::mend(binary)?;
-    let demoted = demotion::mend(binary, &mut stages)?;
+    let predeclared_types = arithmetic::decomposed_floats::fix(binary)?;
+    let demoted = demotion::fix(binary, &mut stages)?;
     let mut interpolation = interpolate_at::Variables::default();
-    interpolation.mend_sample_position(binary)?;
-    let input_attachments = textures::subpass::mend(binary)?;
+    interpolation.lower_sample_position(binary)?;
+    let input_attachments = textures::subpass::fix(binary)?;
+    arithmetic::ballots::fix(binary)?;
     interface::connect(binary, &mut stages)?;
-    interpolation.mend_interpolation(binary, &mut stages)?;
+    interpolation.lower_interpolation(binary, &mut stages)?;
     interpolation.add_inputs(binary, &mut stages)?;
-    let (split_samplers, textures) = textures::mend(binary)?;
-    let binding_arrays = buffers::mend(binary)?;
-    workgroup_atomics::mend(binary)?;
-    atomic_operands::mend(binary)?;
-    barriers::mend(binary)?;
-    // Last, so that the others may write any arithmetic.
-    arithmetic::mend(binary)?;
-    hazards::check(binary)?;
-    let placeholders = constants::placeholders::mend(binary)?;
+    let (split_samplers, textures) = textures::fix(binary)?;
+    let binding_arrays = buffers::fix(binary)?;
+    workgroup_atomics::fix(binary)?;
+    atomic_operands::fix(binary)?;
+    barriers::fix(binary)?;
+    // Last, so that the earlier steps may emit any arithmetic.
+    arithmetic::fix(binary)?;
+    reader_checks::check(binary)?;
+    let placeholders = constants::placeholders::fix(binary)?;
 
     let variables = stages.iter().flat_map(Stage::variables);
     let roots = overrides
@@ -118,7 +127,7 @@ fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
         .chain(textures.globals())
         .chain(binding_arrays.variables());
     let assembled = binary.assemble(roots)?;
-    Ok(Mended {
+    Ok(Rewritten {
         assembled,
         depth,
         stages,
@@ -132,24 +141,25 @@ fn mend(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Mended> {
     })
 }
 
-fn finish(mended: Mended) -> Result<Read> {
-    let (mut module, handles) = reader::read(mended.assembled)?;
-    mended.placeholders.finish(&mut module, &handles)?;
-    for ty in mended.predeclared_types {
+fn finish(rewritten: Rewritten) -> Result<(Read, Handles)> {
+    let (mut module, handles) = reader::read(rewritten.assembled)?;
+    rewritten.placeholders.finish(&mut module, &handles)?;
+    for ty in rewritten.predeclared_types {
         module.generate_predeclared_type(ty);
     }
     control_flow::close_cases(&mut module);
-    mended.textures.finish(&mut module, &handles)?;
-    mended.binding_arrays.finish(&mut module, &handles)?;
-    compare_exchange::mend(&mut module);
-    if let Some(flag) = mended.demoted {
+    rewritten.textures.finish(&mut module, &handles)?;
+    rewritten.binding_arrays.finish(&mut module, &handles)?;
+    compare_exchange::fix(&mut module);
+    if let Some(flag) = rewritten.demoted {
         suppress_when(&mut module, handles.global(flag)?);
     }
-    for stage in &mended.stages {
+    for stage in &rewritten.stages {
         interface::add_entry_point(&mut module, stage, &handles)?;
     }
     // Drops the types that were replaced, which need not be valid.
     compact(&mut module, KeepUnused::Yes);
-    let (split_samplers, input_attachments) = (mended.split_samplers, mended.input_attachments);
-    Ok(Read { module, split_samplers, input_attachments })
+    let (split_samplers, input_attachments) =
+        (rewritten.split_samplers, rewritten.input_attachments);
+    Ok((Read { module, split_samplers, input_attachments }, handles))
 }

@@ -1,40 +1,40 @@
-//! Pointers and handles that are made in one place and used in another.
+//! Rematerializes pointers, textures and samplers at each use.
 //!
-//! naga's reader carries a value out of its block in a variable, which cannot hold a pointer,
-//! texture or sampler. So each is made again right before each use, by one access chain from its
-//! variable. The later mends rely on that to see what an instruction touches.
+//! naga's reader passes a value from one block to another in a variable, which cannot hold a
+//! pointer, texture or sampler. So each is recomputed right before each use, with a single access
+//! chain from its variable. Later steps rely on that to see which variable an instruction touches.
 
 use rspirv::spirv::{Op, StorageClass};
 
 use super::{
     binary::{Binary, Code, Edit, Id, Instruction, NO_ID, Type},
-    refusal::{malformed, too_large, unsupported, unsupported_instruction},
+    errors::{malformed, too_large, unsupported, unsupported_instruction},
 };
 use crate::Result;
 
 /// The limit that the SPIR-V specification sets.
-const MOST_INDICES: usize = 255;
+const MAX_INDICES: usize = 255;
 
 /// More steps than a sampled image of an element of an array of textures takes.
-const MOST_STEPS: usize = 8;
+const MAX_STEPS: usize = 8;
 
-/// How to make a pointer or handle again.
+/// The instructions that compute a pointer or handle.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Recipe {
+pub(super) enum Derivation {
     Global(Id),
-    /// The next of the values that come with the recipe.
+    /// The next of the run-time values that are passed along with it.
     Value,
     Step {
         op: Op,
         ty: Id,
-        operands: Vec<Recipe>,
+        operands: Vec<Derivation>,
     },
 }
 
-impl Recipe {
-    /// The recipe for `id`. What it needs from its function is appended to `values`.
+impl Derivation {
+    /// The derivation of `id`. The run-time values that it needs are appended to `values`.
     pub fn of(binary: &Binary, id: Id, values: &mut Vec<Id>) -> Result<Self> {
-        Self::within(MOST_STEPS, binary, id, values)
+        Self::within(MAX_STEPS, binary, id, values)
     }
 
     fn within(steps: usize, binary: &Binary, id: Id, values: &mut Vec<Id>) -> Result<Self> {
@@ -47,7 +47,7 @@ impl Recipe {
             return Ok(Self::Value);
         }
         let steps = steps.checked_sub(1);
-        let steps = steps.ok_or_else(|| malformed(format!("%{id} is made from itself")))?;
+        let steps = steps.ok_or_else(|| malformed(format!("%{id} depends on itself")))?;
         let operands = definition.ids().map(|id| Self::within(steps, binary, id, values));
         let operands = operands.collect::<Result<_>>()?;
         Ok(Self::Step { op: definition.op, ty: definition.ty, operands })
@@ -80,34 +80,34 @@ fn is_reference(binary: &Binary, ty: Id) -> Result<bool> {
     Ok(matches!(binary.ty(ty)?, Type::Pointer { .. }) || binary.is_handle(ty)?)
 }
 
-pub(super) fn mend(binary: &mut Binary, function: Id) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary, function: Id) -> Result<()> {
     binary.rewrite_function(function, |code, instruction| {
         let makes_reference = instruction.id != NO_ID && is_reference(code, instruction.ty)?;
         if makes_reference {
             let step = as_step(code, instruction)?;
             code.define(Instruction { id: instruction.id, ..step });
         } else if let (Op::CopyMemory, &[target, source]) = instruction.parts() {
-            let source = remake(code, source)?;
-            let (value, target) = (code.load(source, &[])?, remake(code, target)?);
+            let source = rematerialize(code, source)?;
+            let (value, target) = (code.load(source, &[])?, rematerialize(code, target)?);
             code.store(target, &[], value)?;
         } else {
-            let mut remade = instruction.clone();
+            let mut changed = instruction.clone();
             let skipped = usize::from(matches!(instruction.op, Op::FunctionCall | Op::ExtInst));
-            for operand in remade.ids_mut().skip(skipped) {
-                *operand = remake(code, *operand)?;
+            for operand in changed.ids_mut().skip(skipped) {
+                *operand = rematerialize(code, *operand)?;
             }
-            code.push(remade);
+            code.push(changed);
         }
         Ok(Edit::Remove)
     })
 }
 
-fn remake(code: &mut Code, id: Id) -> Result<Id> {
+fn rematerialize(code: &mut Code, id: Id) -> Result<Id> {
     let mut values = Vec::new();
-    Recipe::of(code, id, &mut values)?.follow(code, &mut values.into_iter())
+    Derivation::of(code, id, &mut values)?.follow(code, &mut values.into_iter())
 }
 
-/// What `instruction`, which gives a pointer or handle, comes to in the fewest steps.
+/// The shortest equivalent of `instruction`, whose result is a pointer or handle.
 fn as_step(binary: &Binary, instruction: &Instruction) -> Result<Instruction> {
     let is_handle = binary.is_handle(instruction.ty)?;
     match instruction.parts() {
@@ -121,8 +121,8 @@ fn as_step(binary: &Binary, instruction: &Instruction) -> Result<Instruction> {
         }
         (Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject, &[base, ref indices @ ..]) => {
             let place = binary.place(base)?;
-            if place.indices.len() + indices.len() > MOST_INDICES {
-                return Err(too_large("indices in an access chain", MOST_INDICES));
+            if place.indices.len() + indices.len() > MAX_INDICES {
+                return Err(too_large("indices in an access chain", MAX_INDICES));
             }
             let operands = [&[place.root], place.indices.as_slice(), indices].concat();
             Ok(Instruction { op: Op::AccessChain, operands, ..instruction.clone() })

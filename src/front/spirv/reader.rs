@@ -1,4 +1,4 @@
-//! Running naga's reader, and finding what it made of each id.
+//! Runs naga's reader, maps ids to its handles, and restates its errors in terms of the SPIR-V.
 
 use std::{
     collections::HashMap,
@@ -12,7 +12,7 @@ use naga::{
 
 use super::{
     binary::{Assembled, Id, Origin},
-    refusal::{malformed, unsupported, unsupported_instruction},
+    errors::{malformed, unsupported, unsupported_instruction},
 };
 use crate::{Error, ErrorKind, Result, ir::Global};
 
@@ -30,7 +30,7 @@ pub(super) struct Handles {
 ///
 /// The rewrites check what they rely on, which is far from all that makes SPIR-V valid. naga's
 /// reader and validator assume the rest.
-pub(crate) fn contain_panics<T>(read: impl FnOnce() -> Result<T> + UnwindSafe) -> Result<T> {
+pub(super) fn contain_panics<T>(read: impl FnOnce() -> Result<T> + UnwindSafe) -> Result<T> {
     panic::catch_unwind(read).unwrap_or_else(|_| {
         Err(Error::new(ErrorKind::Unsupported, "the SPIR-V could not be read").note(MAY_BE_INVALID))
     })
@@ -64,7 +64,6 @@ impl Handles {
     }
 
     /// Restates an error of naga's validator, which names parts of the IR, in terms of the SPIR-V.
-    #[expect(dead_code)]
     pub fn explain_validation(&self, error: Error) -> Error {
         if error.kind() != ErrorKind::InvalidShader {
             return error;
@@ -114,7 +113,7 @@ fn explain(error: spv::Error, origin: Option<Origin>) -> Error {
     named.map_or_else(|| rejected(origin, None, &error.to_string()), unsupported)
 }
 
-/// naga rejects an instruction, in or of something called `name`, for a reason that no check foresaw.
+/// The fallback error: naga rejects an instruction of the function or variable `name`.
 fn rejected(origin: Option<Origin>, name: Option<&str>, reason: &str) -> Error {
     let name = name.map(|name| name.trim_end_matches("_inner")).filter(|name| !name.is_empty());
     let instruction = origin.map(|origin| match origin.glsl {

@@ -1,13 +1,17 @@
-//! Functions that take a texture, a sampler, or a pointer to a resource or a stage input.
+//! Specializes functions that take a texture, a sampler, or a pointer to a resource or stage input.
 //!
-//! naga has no combined image samplers and no such pointer arguments, and its reader does not
-//! tell a parameter that it is given a depth or storage texture. So a function is copied for each
-//! resource that it is called with, and the copy names the resource itself:
+//! A function is copied for each resource that it is called with, and the copy uses the resource
+//! directly:
 //!
 //! ```glsl
 //! vec4 tap(sampler2D from, vec2 at) { return texture(from, at); }   // tap(maps[i], uv)
 //! vec4 tap(vec2 at, int i) { return texture(maps[i], at); }         // after
 //! ```
+//!
+//! Callees are also specialized in the IR, for pointer arguments, but that would come too late
+//! here. The IR has no combined image samplers, and naga's reader does not find out that a
+//! parameter is a depth or storage texture. And the steps that split samplers, lay out buffers and
+//! interpolate inputs all run before the reader, and must see which variable each instruction uses.
 
 use std::collections::HashMap;
 
@@ -16,41 +20,41 @@ use rspirv::spirv::{Op, StorageClass};
 
 use super::{
     binary::{Binary, Code, Edit, Id, Instruction, Type},
-    pointers::{self, Recipe},
-    refusal::malformed,
+    errors::malformed,
+    pointers::{self, Derivation},
 };
 use crate::Result;
 
-/// A function, and for each argument the recipe that the copy makes it by, if it does.
-type Variant = (Id, Vec<Option<Recipe>>);
+/// A function, and for each resource argument how the specialized copy computes it.
+type Variant = (Id, Vec<Option<Derivation>>);
 
-/// Also runs [`pointers::mend`], which has to see a caller before its callees are copied.
-pub(super) fn mend(binary: &mut Binary) -> Result<()> {
+/// Also runs [`pointers::fix`], which has to see a caller before its callees are copied.
+pub(super) fn fix(binary: &mut Binary) -> Result<()> {
     let mut copies: HashMap<Variant, Id> = HashMap::new();
     let mut called: IndexSet<Id> = binary.entry_functions();
     let mut next = 0;
     while let Some(&caller) = called.get_index(next) {
         next += 1;
-        pointers::mend(binary, caller)?;
+        pointers::fix(binary, caller)?;
         binary.rewrite_function(caller, |code, call| {
             let (Op::FunctionCall, &[callee, ref arguments @ ..]) = call.parts() else {
                 return Ok(Edit::Keep);
             };
-            let (mut plain, mut indices, mut recipes) = (Vec::new(), Vec::new(), Vec::new());
+            let (mut plain, mut indices, mut derivations) = (Vec::new(), Vec::new(), Vec::new());
             for &argument in arguments {
-                recipes.push(if is_resource(code, argument)? {
-                    Some(Recipe::of(code, argument, &mut indices)?)
+                derivations.push(if is_resource(code, argument)? {
+                    Some(Derivation::of(code, argument, &mut indices)?)
                 } else {
                     plain.push(argument);
                     None
                 });
             }
-            if recipes.iter().all(Option::is_none) {
+            if derivations.iter().all(Option::is_none) {
                 called.insert(callee);
                 return Ok(Edit::Keep);
             }
 
-            let variant = (callee, recipes);
+            let variant = (callee, derivations);
             let copy = match copies.get(&variant) {
                 Some(&copy) => copy,
                 None => specialize(code, &variant, &indices)?,
@@ -76,10 +80,14 @@ fn is_resource(binary: &Binary, value: Id) -> Result<bool> {
 }
 
 /// Adds the copy for a variant. It takes its plain arguments, and then values like `indices`.
-fn specialize(binary: &mut Binary, (original, recipes): &Variant, indices: &[Id]) -> Result<Id> {
+fn specialize(
+    binary: &mut Binary,
+    (original, derivations): &Variant,
+    indices: &[Id],
+) -> Result<Id> {
     let mut function = binary.copy_of_function(*original)?;
-    if function.parameters.len() != recipes.len() {
-        return Err(malformed(format!("a call does not fit {}", binary.describe(*original))));
+    if function.parameters.len() != derivations.len() {
+        return Err(malformed(format!("a call does not match {}", binary.describe(*original))));
     }
     let mut added = Vec::new();
     for &index in indices {
@@ -92,10 +100,10 @@ fn specialize(binary: &mut Binary, (original, recipes): &Variant, indices: &[Id]
     let mut code = Code::new(binary, &mut function.variables);
     let mut values = added.iter().map(|parameter| parameter.id);
     let mut kept = Vec::new();
-    for (parameter, recipe) in function.parameters.drain(..).zip(recipes) {
-        match recipe {
-            Some(recipe) => {
-                let resource = recipe.follow(&mut code, &mut values)?;
+    for (parameter, derivation) in function.parameters.drain(..).zip(derivations) {
+        match derivation {
+            Some(derivation) => {
+                let resource = derivation.follow(&mut code, &mut values)?;
                 code.alias(&parameter, resource);
             }
             None => kept.push(parameter),

@@ -1,8 +1,9 @@
-//! Giving specialization constants a pipeline's values.
+//! Substitutes a pipeline's values for specialization constants.
 //!
-//! Resolving overrides evaluates constant arithmetic by WGSL's rules. That refuses what SPIR-V
-//! allows, such as a division by zero in a branch that the constant turns off. So the values are
-//! only substituted.
+//! Values are matched and converted by `passes::overrides`, as for WGSL. But that pass goes on to
+//! evaluate constant expressions by WGSL's rules, which reject what SPIR-V allows, such as a
+//! division by zero in a branch that the constant turns off. So here the values are only
+//! substituted.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
@@ -51,7 +52,7 @@ pub(crate) fn given(module: &Module, values: &Values) -> Result<Specialization> 
     Ok(given)
 }
 
-/// Has every function use a constant in place of each override.
+/// Replaces every use of an override with a constant.
 pub(crate) fn substitute(module: &mut Module, given: &Specialization) {
     let overrides: Vec<_> =
         module.overrides.iter().map(|(handle, each)| (handle, each.clone())).collect();

@@ -10,11 +10,11 @@ use rspirv::spirv::{Op, StorageClass};
 
 use super::{
     binary::{Atomics, Binary, Code, Edit, Id, Instruction, NO_ID, Place, Target, Type},
-    refusal::unsupported,
+    errors::unsupported,
 };
 use crate::Result;
 
-pub(super) fn mend(binary: &mut Binary) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary) -> Result<()> {
     let mut variables = binary.atomic_variables()?;
     variables.retain(|&root, _| matches!(binary.pointer(root), Ok((StorageClass::Workgroup, _))));
     if variables.is_empty() {

@@ -1,7 +1,7 @@
-//! Operations on whole composites that naga only has for their parts.
+//! Splits operations on whole composites into one for each member.
 //!
-//! The reader lacks `OpCopyLogical`. It passes on a select of matrices, arrays or structs, which
-//! its validator refuses, and `&&` and `||` of vectors, which WGSL does not have.
+//! naga's reader lacks `OpCopyLogical`. It accepts a select of matrices, arrays or structs, which
+//! its validator then rejects, and `&&` and `||` of vectors, which WGSL does not have.
 
 use rspirv::spirv::Op;
 
@@ -10,7 +10,7 @@ use crate::{
     front::spirv::binary::{Code, Edit, Id, Instruction, Type},
 };
 
-pub(super) fn mend(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
+pub(super) fn fix(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
     let ty = instruction.ty;
     Ok(Edit::Becomes(match instruction.parts() {
         (Op::CopyLogical, &[value]) => copy_as(code, ty, value)?,

@@ -1,7 +1,7 @@
 //! `modf` and `frexp`.
 //!
-//! naga's reader refuses the forms that write through a pointer. The others give a struct that
-//! the IR has to declare beforehand, which the reader neither does nor uses.
+//! naga's reader rejects the forms that write through a pointer. The other forms return a struct
+//! that must be predeclared in the IR, and the reader neither declares nor uses that type.
 
 use naga::{PredeclaredType, Scalar};
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
@@ -12,8 +12,8 @@ use crate::{
     ir::types,
 };
 
-/// Gives the types that the module that is read has to declare.
-pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<Vec<PredeclaredType>> {
+/// Returns the types that the module that is read has to declare.
+pub(in crate::front::spirv) fn fix(binary: &mut Binary) -> Result<Vec<PredeclaredType>> {
     let mut needed = Vec::new();
     binary.rewrite(|code, instruction| {
         let (op, value, pointer) = match instruction.glsl() {
@@ -44,7 +44,7 @@ pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<Vec<Predeclar
     Ok(needed)
 }
 
-/// Takes the result apart at once, so that its type does not matter.
+/// Extracts both members at once, so that the type of the struct does not matter.
 fn decompose(code: &mut Code, op: Glsl, value: Id) -> Result<[Id; 2]> {
     let fraction = code.numeric_of(value)?;
     // naga makes the exponent as wide as the fraction.

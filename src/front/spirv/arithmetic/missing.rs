@@ -1,4 +1,4 @@
-//! Operations that naga's reader, validator or writers lack, spelt out with ones that they have.
+//! Polyfills for operations that naga's reader, validator or writers lack.
 
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
@@ -7,7 +7,7 @@ use crate::{
     front::spirv::binary::{Code, Edit, Id, Instruction, Kind, Numeric},
 };
 
-pub(super) fn mend(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
+pub(super) fn fix(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
     let ty = instruction.ty;
     Ok(Edit::Becomes(match (instruction.parts(), instruction.glsl()) {
         ((Op::SMod, &[a, b]), _) => floored_remainder(code, ty, a, b)?,
@@ -39,7 +39,7 @@ pub(super) fn mend(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
                 op @ (Glsl::Normalize | Glsl::Reflect | Glsl::Refract | Glsl::FaceForward),
                 arguments,
             )),
-        ) if code.numeric(ty)?.count == 1 => on_a_line(code, op, ty, arguments)?,
+        ) if code.numeric(ty)?.count == 1 => as_vec2(code, op, ty, arguments)?,
         _ => return Ok(Edit::Keep),
     }))
 }
@@ -128,8 +128,8 @@ fn wide_product(code: &mut Code, op: Op, pair: Id, a: Id, b: Id) -> Result<Id> {
     Ok(code.op(Op::CompositeConstruct, pair, &halves))
 }
 
-/// A geometric function of scalars, done on the x axis of a plane.
-fn on_a_line(code: &mut Code, op: Glsl, ty: Id, arguments: &[Id]) -> Result<Id> {
+/// A geometric function of scalars, computed on `vec2(x, 0)`.
+fn as_vec2(code: &mut Code, op: Glsl, ty: Id, arguments: &[Id]) -> Result<Id> {
     let (scalar, zero) = (code.numeric(ty)?, code.zero(ty));
     let mut arguments = arguments.to_vec();
     let vectors = if op == Glsl::Refract { 2 } else { arguments.len() };

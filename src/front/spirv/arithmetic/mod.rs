@@ -1,5 +1,6 @@
-//! Operations on values that naga's reader refuses or gives another meaning.
+//! Arithmetic that naga's reader rejects or miscompiles.
 
+pub(super) mod ballots;
 mod composites;
 pub(super) mod decomposed_floats;
 mod missing;
@@ -11,12 +12,12 @@ mod undefined;
 use super::binary::Binary;
 use crate::Result;
 
-pub(super) fn mend(binary: &mut Binary) -> Result<()> {
-    // Each may write what a later one mends.
-    binary.rewrite(subgroups::mend)?;
-    binary.rewrite(missing::mend)?;
-    binary.rewrite(signedness::mend)?;
-    binary.rewrite(undefined::mend)?;
-    binary.rewrite(nan::mend)?;
-    binary.rewrite(composites::mend)
+pub(super) fn fix(binary: &mut Binary) -> Result<()> {
+    // Each step may emit instructions that a later one rewrites.
+    binary.rewrite(subgroups::fix)?;
+    binary.rewrite(missing::fix)?;
+    binary.rewrite(signedness::fix)?;
+    binary.rewrite(undefined::fix)?;
+    binary.rewrite(nan::fix)?;
+    binary.rewrite(composites::fix)
 }

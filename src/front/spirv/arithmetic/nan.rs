@@ -1,8 +1,8 @@
-//! Operations that promise a result for NaN.
+//! Operations whose result is defined for NaN.
 //!
-//! naga's reader takes each unordered comparison for the ordered one, and `NMin`, `NMax` and
-//! `NClamp` for the ones that are undefined for NaN. Its `!=` is false for NaN in SPIR-V and true
-//! in MSL, and its WGSL writer has no `isnan` or `isinf`.
+//! naga's reader treats unordered comparisons as ordered ones, and `NMin`, `NMax` and `NClamp` as
+//! the versions that are undefined for NaN. naga's `!=` is false for NaN in SPIR-V and true in MSL,
+//! and its WGSL writer has no `isnan` or `isinf`.
 
 use rspirv::spirv::{GlslStd450Op as Glsl, Op};
 
@@ -13,7 +13,7 @@ use crate::{
 
 const INFINITY_BITS: u32 = f32::INFINITY.to_bits();
 
-pub(super) fn mend(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
+pub(super) fn fix(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
     let ty = instruction.ty;
     let not = |code: &mut Code, op, a, b| {
         let opposite = code.op(op, ty, &[a, b]);
@@ -80,7 +80,7 @@ fn skipping_nan(code: &mut Code, op: Glsl, a: Id, b: Id) -> Result<Id> {
     let numeric = code.numeric_of(a)?;
     let mut result = code.glsl(op, numeric, &[a, b]);
     for (operand, other) in [(a, b), (b, a)] {
-        // What is left of the constants is finite.
+        // Constants that are still global at this point are finite.
         if !code.globals.contains(&operand) {
             let is_nan = is_nan(code, operand)?;
             result = code.compute(Op::Select, numeric, &[is_nan, other, result]);

@@ -12,17 +12,19 @@ use crate::{
     Result,
     front::spirv::{
         binary::{Code, Edit, Instruction, Kind, Numeric},
-        refusal::unsupported,
+        errors::unsupported,
     },
 };
 
-pub(super) fn mend(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
+pub(super) fn fix(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
     let Some((kind, positions)) = rule(instruction) else { return Ok(Edit::Keep) };
     let declared = code.numeric(instruction.ty)?;
     let kind = kind.unwrap_or(declared.kind);
     if instruction.is_atomic() {
         if kind != declared.kind {
-            return Err(unsupported("an atomic minimum or maximum of the other signedness"));
+            return Err(unsupported(
+                "an atomic minimum or maximum whose signedness differs from its variable's",
+            ));
         }
         return Ok(Edit::Keep);
     }

@@ -9,13 +9,13 @@ use crate::{
     Result,
     front::spirv::{
         binary::{Code, Edit, Id, Instruction, Kind, Numeric},
-        refusal::unsupported,
+        errors::unsupported,
     },
 };
 
 const REDUCE: u32 = GroupOperation::Reduce as u32;
 
-pub(super) fn mend(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
+pub(super) fn fix(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
     use Op::*;
     let is_arithmetic = |op| (GroupNonUniformIAdd..=GroupNonUniformLogicalXor).contains(&op);
     Ok(Edit::Becomes(match instruction.parts() {

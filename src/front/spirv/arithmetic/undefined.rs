@@ -1,8 +1,8 @@
-//! Integer division by a constant zero, and constant shifts and indices that are too large.
+//! Integer division by a constant zero, and constant shifts and indices that are out of range.
 //!
-//! SPIR-V only leaves the result undefined, and a specialization constant may well be zero where
-//! the division is not reached, or make an array short. naga's validator refuses them all, so the
-//! operand goes through a variable, where it does not look.
+//! In SPIR-V only the result is undefined, and such code is common: a specialization constant can
+//! be zero in a branch that is never taken, or make an array short. naga's validator rejects all of
+//! it, so the operand is passed through a variable, which hides that it is constant.
 
 use rspirv::spirv::{Op, StorageClass};
 
@@ -11,10 +11,10 @@ use crate::{
     front::spirv::binary::{Binary, Code, Edit, Id, Instruction, Type},
 };
 
-pub(super) fn mend(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
+pub(super) fn fix(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
     use Op::*;
     if instruction.op == AccessChain {
-        return mend_indices(code, instruction);
+        return fix_indices(code, instruction);
     }
     let (op, &[left, right]) = instruction.parts() else { return Ok(Edit::Keep) };
     let allowed = match op {
@@ -27,11 +27,11 @@ pub(super) fn mend(code: &mut Code, instruction: &Instruction) -> Result<Edit> {
     if !may_be_constant(code, right, &|value| !allowed.contains(&value)) {
         return Ok(Edit::Keep);
     }
-    let hidden = hide(code, right)?;
+    let hidden = through_variable(code, right)?;
     Ok(Edit::Becomes(code.op(op, instruction.ty, &[left, hidden])))
 }
 
-fn mend_indices(code: &mut Code, chain: &Instruction) -> Result<Edit> {
+fn fix_indices(code: &mut Code, chain: &Instruction) -> Result<Edit> {
     use StorageClass::*;
     let (class, mut ty) = code.pointer(chain.operand(0)?)?;
     // The length of an array of bindings is only put in after reading.
@@ -42,7 +42,7 @@ fn mend_indices(code: &mut Code, chain: &Instruction) -> Result<Edit> {
         if let Type::Array { length: Some(length), .. } = code.ty(ty)?
             && fixed.is_some_and(|index| index >= length && !is_binding)
         {
-            *index = hide(code, *index)?;
+            *index = through_variable(code, *index)?;
         }
         (ty, is_binding) = (code.part_type(ty, fixed)?, false);
     }
@@ -50,20 +50,20 @@ fn mend_indices(code: &mut Code, chain: &Instruction) -> Result<Edit> {
     Ok(Edit::Remove)
 }
 
-fn hide(code: &mut Code, value: Id) -> Result<Id> {
+fn through_variable(code: &mut Code, value: Id) -> Result<Id> {
     let ty = code.type_of(value)?;
     let variable = code.variable(ty);
     code.store(variable, &[], value)?;
     code.load(variable, &[])
 }
 
-/// Whether `id`, or a component of it, is a constant that `is_refused` or that a pipeline sets.
+/// Whether `id`, or a component of it, is a constant that `is_rejected` or that a pipeline sets.
 fn may_be_constant(binary: &Binary, id: Id, is_refused: &impl Fn(u32) -> bool) -> bool {
-    /// Anything more involved is taken for one.
-    const MOST_VISITS: usize = 32;
+    /// A larger expression is assumed to be such a constant.
+    const MAX_VISITS: usize = 32;
 
     let mut pending = vec![id];
-    for _ in 0..MOST_VISITS {
+    for _ in 0..MAX_VISITS {
         let Some(id) = pending.pop() else { return false };
         let Ok(definition) = binary.definition(id) else { continue };
         match definition.op {

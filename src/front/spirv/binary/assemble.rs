@@ -1,7 +1,7 @@
-//! From a [`Binary`] to the words that naga's reader is given.
+//! Serializes a [`Binary`] for naga's reader.
 //!
-//! They are not a valid module: there are no entry points, stage inputs and outputs are private
-//! variables, and only the decorations that the reader gets right are there.
+//! The result is not a valid module: it has no entry points, stage inputs and outputs are private
+//! variables, and it keeps only the decorations that the reader handles correctly.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -13,12 +13,12 @@ use rspirv::{
 };
 
 use super::{Binary, Function, Id, Instruction, Merge, NO_ID, Target};
-use crate::{Result, front::spirv::refusal::too_large};
+use crate::{Result, front::spirv::errors::too_large};
 
 /// The reader copies every global into every function.
-const MOST_GLOBALS_TIMES_FUNCTIONS: usize = 8 << 20;
+const MAX_GLOBALS_TIMES_FUNCTIONS: usize = 8 << 20;
 
-const MOST_INSTRUCTION_WORDS: usize = 0xffff;
+const MAX_INSTRUCTION_WORDS: usize = 0xffff;
 
 #[derive(Default)]
 pub(in crate::front::spirv) struct Assembled {
@@ -47,10 +47,11 @@ impl Binary {
         let function_types: Vec<Id> =
             signatures.iter().map(|types| self.intern(Op::TypeFunction, NO_ID, types)).collect();
 
-        let mut globals = self.globals_behind(roots.into_iter().chain(function_types.clone()))?;
+        let mut globals =
+            self.global_dependencies(roots.into_iter().chain(function_types.clone()))?;
         globals.extend(self.used_globals()?);
-        if globals.len() * self.functions.len() > MOST_GLOBALS_TIMES_FUNCTIONS {
-            return Err(too_large("functions times globals", MOST_GLOBALS_TIMES_FUNCTIONS));
+        if globals.len() * self.functions.len() > MAX_GLOBALS_TIMES_FUNCTIONS {
+            return Err(too_large("functions times globals", MAX_GLOBALS_TIMES_FUNCTIONS));
         }
 
         let mut out = Assembled::default();
@@ -150,8 +151,8 @@ impl Assembled {
 
     fn write(&mut self, op: Op, parts: &[&[Word]]) -> Result<()> {
         let words = parts.concat();
-        if words.len() >= MOST_INSTRUCTION_WORDS {
-            return Err(too_large("words in one instruction", MOST_INSTRUCTION_WORDS));
+        if words.len() >= MAX_INSTRUCTION_WORDS {
+            return Err(too_large("words in one instruction", MAX_INSTRUCTION_WORDS));
         }
         self.words.push((words.len() as Word + 1) << 16 | op as Word);
         self.words.extend(words);
@@ -168,7 +169,7 @@ fn signature(function: &Function) -> Vec<Id> {
     [function.result].into_iter().chain(parameters).collect()
 }
 
-/// Drops the pointers and handles that mends left behind, which may no longer be well typed.
+/// Drops the pointers and handles that rewrites left behind, which may no longer be well typed.
 fn drop_unused_values(function: &mut Function) {
     let mut used = HashSet::new();
     for block in function.blocks.iter_mut().rev() {

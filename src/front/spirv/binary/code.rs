@@ -10,15 +10,15 @@ use rspirv::spirv::{GlslStd450Op, Op, StorageClass, Word};
 use super::{Binary, Id, Instruction, Kind, Numeric};
 use crate::Result;
 
-/// A run of instructions under construction. It is the [`Binary`] too, for types and constants.
+/// Builds a sequence of instructions. It dereferences to the [`Binary`], for types and constants.
 pub(in crate::front::spirv) struct Code<'a> {
     binary: &'a mut Binary,
-    /// Those of the function that the code is for.
+    /// The local variables of the function.
     variables: &'a mut Vec<Instruction>,
     body: Vec<Instruction>,
 }
 
-/// What becomes of an instruction, after the code that was written for it.
+/// What to do with the original instruction, after the code that was emitted in front of it.
 pub(in crate::front::spirv) enum Edit {
     Keep,
     /// Its result is this value.
@@ -76,7 +76,7 @@ impl Binary {
         })
     }
 
-    /// Lends a function out, so that it and the rest of the module can change together.
+    /// Borrows a function and the rest of the module mutably at the same time.
     pub fn with_function(
         &mut self,
         id: Id,
@@ -229,11 +229,6 @@ impl<'a> Code<'a> {
     pub fn integer(&mut self, ty: Numeric, value: u32) -> Result<Id> {
         let constant = self.splat(Numeric { bits: 32, ..ty }, value);
         self.resize(constant, ty.bits)
-    }
-
-    /// Converts the float `value` to another width.
-    pub fn resize_float(&mut self, value: Id, bits: u32) -> Result<Id> {
-        self.resize(value, bits)
     }
 }
 

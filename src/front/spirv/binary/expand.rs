@@ -3,7 +3,7 @@
 use rspirv::spirv::{GlslStd450Op as Glsl, Op, Word};
 
 use super::{Code, Id, Instruction, Numeric};
-use crate::{Result, front::spirv::refusal::malformed};
+use crate::{Result, front::spirv::errors::malformed};
 
 /// Turns a `switch` on a 16-bit or 64-bit integer into one on the number of the matching case.
 pub(super) fn switch_on_32_bits(code: &mut Code, switch: Instruction) -> Result<Instruction> {

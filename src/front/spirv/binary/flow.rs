@@ -7,7 +7,7 @@ use rspirv::spirv::Op;
 use super::{Block, Function, Id, Merge};
 use crate::{
     Result,
-    front::spirv::refusal::{malformed, too_large},
+    front::spirv::errors::{malformed, too_large},
     limits::MAX_BLOCK_DEPTH,
 };
 
@@ -68,7 +68,7 @@ impl Scope {
     }
 }
 
-/// Puts the blocks in the order of structured source code, and gives each one's scope.
+/// Puts the blocks in the order of structured source code, and returns each one's scope.
 ///
 /// Blocks that are neither branched to nor named by a header are dropped.
 pub(in crate::front::spirv) fn structure(function: &mut Function) -> Result<HashMap<Id, Scope>> {

@@ -8,7 +8,7 @@ use rspirv::{
 };
 
 use super::{Id, NO_ID};
-use crate::{Result, front::spirv::refusal::malformed};
+use crate::{Result, front::spirv::errors::malformed};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(in crate::front::spirv) struct Instruction {

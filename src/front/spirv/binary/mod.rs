@@ -1,7 +1,6 @@
-//! A SPIR-V module in the shape that the mends edit.
+//! An editable SPIR-V module.
 //!
-//! Everything here was written by someone else's compiler, or is corrupt, so every look-up
-//! returns a `Result`.
+//! The input is untrusted and may be corrupt, so every look-up returns a `Result`.
 
 mod assemble;
 mod atomics;
@@ -27,7 +26,7 @@ pub(super) use self::{
     instruction::Instruction,
     types::{Image, Kind, Numeric, Type},
 };
-use super::refusal::{malformed, too_large};
+use super::errors::{malformed, too_large};
 use crate::{
     Result,
     limits::{MAX_FUNCTIONS, MAX_SOURCE_BYTES},
@@ -39,8 +38,8 @@ pub(super) type Id = Word;
 /// What an instruction has in place of a type or result that it lacks. No id is zero.
 pub(super) const NO_ID: Id = 0;
 
-/// The most words that the parser and all mends together may write.
-const MOST_WORDS_WRITTEN: usize = 4 * MAX_SOURCE_BYTES;
+/// The most words that the parser and all rewrites together may write.
+const MAX_WORDS_WRITTEN: usize = 4 * MAX_SOURCE_BYTES;
 
 /// What a name or decoration applies to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +63,7 @@ pub(super) struct Entry {
     pub modes: Vec<(ExecutionMode, Vec<Word>)>,
 }
 
-/// Where a pointer points: a variable or parameter, and the way down from it.
+/// Where a pointer points: a variable or parameter, and the indices into it.
 #[derive(Clone, Debug)]
 pub(super) struct Place {
     pub root: Id,
@@ -85,7 +84,7 @@ pub(super) struct Binary {
     glsl: Id,
     /// The instruction behind each type and value, in or outside a function.
     definitions: HashMap<Id, Instruction>,
-    /// Globals that are equal when they are spelt the same, keyed without their id.
+    /// Globals that are deduplicated by their operands, keyed without their id.
     interned: HashMap<Instruction, Id>,
     last_id: Id,
     words_written: usize,
@@ -97,12 +96,12 @@ impl Binary {
         self.last_id
     }
 
-    /// Fails once the module has outgrown its limit. Whatever multiplies code asks as it goes.
+    /// Fails once the module has outgrown its limit. Steps that multiply code call this as they go.
     pub fn check_size(&self) -> Result<()> {
-        if self.words_written > MOST_WORDS_WRITTEN {
+        if self.words_written > MAX_WORDS_WRITTEN {
             return Err(too_large(
-                "words once its functions and composites are spelt out",
-                MOST_WORDS_WRITTEN,
+                "words once its functions are specialized and its composites expanded",
+                MAX_WORDS_WRITTEN,
             ));
         }
         if self.functions.len() > MAX_FUNCTIONS {
@@ -261,16 +260,18 @@ impl Binary {
     }
 
     /// The globals that `roots` are or are made from, each after its operands.
-    pub fn globals_behind(&self, roots: impl IntoIterator<Item = Id>) -> Result<IndexSet<Id>> {
+    pub fn global_dependencies(&self, roots: impl IntoIterator<Item = Id>) -> Result<IndexSet<Id>> {
         let mut found = IndexSet::new();
-        roots.into_iter().try_for_each(|root| self.add_globals_behind(root, &mut found))?;
+        roots.into_iter().try_for_each(|root| self.add_global_dependencies(root, &mut found))?;
         Ok(found)
     }
 
     /// The parser bounds how deep this recurses.
-    fn add_globals_behind(&self, id: Id, found: &mut IndexSet<Id>) -> Result<()> {
+    fn add_global_dependencies(&self, id: Id, found: &mut IndexSet<Id>) -> Result<()> {
         if self.globals.contains(&id) && !found.contains(&id) {
-            self.definition(id)?.uses().try_for_each(|id| self.add_globals_behind(id, found))?;
+            self.definition(id)?
+                .uses()
+                .try_for_each(|id| self.add_global_dependencies(id, found))?;
             found.insert(id);
         }
         Ok(())
@@ -279,6 +280,6 @@ impl Binary {
     /// The globals that the functions need.
     pub fn used_globals(&self) -> Result<IndexSet<Id>> {
         let results = self.functions.values().map(|function| function.result);
-        self.globals_behind(results.chain(self.instructions().flat_map(Instruction::uses)))
+        self.global_dependencies(results.chain(self.instructions().flat_map(Instruction::uses)))
     }
 }

@@ -1,4 +1,4 @@
-//! From bytes to a [`Binary`].
+//! Parses bytes into a [`Binary`].
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,19 +12,19 @@ use rspirv::{
 use super::{Binary, Block, Code, Entry, Function, Id, Instruction, Merge, NO_ID, Target, expand};
 use crate::{
     Error, Result,
-    front::spirv::refusal::{malformed, too_large, unsupported, unsupported_instruction},
+    front::spirv::errors::{malformed, too_large, unsupported, unsupported_instruction},
     limits::{MAX_SOURCE_BYTES, MAX_TYPE_DEPTH},
 };
 
 const HEADER_WORDS: usize = 5;
-const MOST_ENTRY_POINTS: usize = 256;
+const MAX_ENTRY_POINTS: usize = 256;
 /// The limit that the SPIR-V specification sets.
 const LARGEST_ID: Id = 0x3f_ffff;
 
 impl Binary {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let mut instructions = Instructions::default();
-        rspirv::binary::parse_words(digestible(&words(bytes)?)?, &mut instructions)
+        rspirv::binary::parse_words(preprocess(&words(bytes)?)?, &mut instructions)
             .map_err(explain)?;
 
         // Some instructions are expanded at once, with ids above all of the module's own.
@@ -75,17 +75,17 @@ fn words(bytes: &[u8]) -> Result<Vec<Word>> {
     Ok(chunks.iter().copied().map(decode).collect())
 }
 
-/// The module without what rspirv's parser trips over.
+/// Removes or replaces the instructions that rspirv's parser mishandles.
 ///
-/// It panics on a string that runs past the end. It refuses source languages newer than itself,
+/// It panics on a string that runs past the end. It rejects source languages newer than itself,
 /// and misreads the operands of `OpSpecConstantOp`, which becomes the operation that it names.
-fn digestible(words: &[Word]) -> Result<Vec<Word>> {
-    let cut_short = || malformed("it is cut short");
-    let (header, mut rest) = words.split_at_checked(HEADER_WORDS).ok_or_else(cut_short)?;
+fn preprocess(words: &[Word]) -> Result<Vec<Word>> {
+    let truncated = || malformed("it is truncated");
+    let (header, mut rest) = words.split_at_checked(HEADER_WORDS).ok_or_else(truncated)?;
     let mut kept = header.to_vec();
     while let Some(&first) = rest.first() {
         let length = (first >> 16).max(1);
-        let instruction = rest.split_off(..length as usize).ok_or_else(cut_short)?;
+        let instruction = rest.split_off(..length as usize).ok_or_else(truncated)?;
         match (Op::from_u32(first & 0xffff), instruction) {
             (Some(Op::SpecConstantOp), &[_, ty, id, op, ref operands @ ..]) => {
                 if !Op::from_u32(op).is_some_and(is_constant_operation) {
@@ -93,7 +93,7 @@ fn digestible(words: &[Word]) -> Result<Vec<Word>> {
                 }
                 kept.extend([(length - 1) << 16 | op, ty, id].iter().chain(operands));
             }
-            (Some(op), _) if has_no_meaning(op) => {}
+            (Some(op), _) if is_ignored(op) => {}
             _ => kept.extend(instruction),
         }
     }
@@ -108,16 +108,16 @@ fn is_constant_operation(op: Op) -> bool {
         || within(Op::LogicalEqual, Op::Not)
 }
 
-/// Capabilities and extensions are among these: a shader is judged by what it does, and not by
-/// what it declares.
-fn has_no_meaning(op: Op) -> bool {
+/// Capabilities and extensions are among these: only the features that the code uses
+/// count, not those that it declares.
+fn is_ignored(op: Op) -> bool {
     use Op::*;
     matches!(op, Nop | Capability | Extension | MemoryModel | ModuleProcessed | AssumeTrueKHR)
         || matches!(op, Source | SourceContinued | SourceExtension | String | Line | NoLine)
         || matches!(op, DecorateString | MemberDecorateString | ExtInstWithForwardRefsKHR)
 }
 
-/// rspirv's own loader refuses valid modules, such as those with debug information.
+/// rspirv's own loader rejects valid modules, such as those with debug information.
 #[derive(Default)]
 struct Instructions(Vec<dr::Instruction>);
 
@@ -168,8 +168,8 @@ impl Parser {
                     ..,
                 ],
             ) => {
-                if binary.entries.len() == MOST_ENTRY_POINTS {
-                    return Err(too_large("entry points", MOST_ENTRY_POINTS));
+                if binary.entries.len() == MAX_ENTRY_POINTS {
+                    return Err(too_large("entry points", MAX_ENTRY_POINTS));
                 }
                 let (name, variables) = (name.clone(), ids().skip(1).collect());
                 binary.entries.push(Entry { model, function, name, variables, modes: Vec::new() });
@@ -260,7 +260,7 @@ impl Parser {
     /// Appends the code that `write` writes to the current block.
     fn expand<T>(&mut self, write: impl FnOnce(&mut Code) -> Result<T>) -> Result<T> {
         let (Some((_, function)), Some(block)) = (&mut self.function, &mut self.block) else {
-            return Err(malformed("an instruction stands outside any block"));
+            return Err(malformed("an instruction is outside any block"));
         };
         let mut code = Code::new(&mut self.binary, &mut function.variables);
         let result = write(&mut code)?;
@@ -289,7 +289,7 @@ impl Parser {
     fn add_global(&mut self, instruction: Instruction) -> Result<()> {
         let Instruction { op, id, .. } = instruction;
         if id == NO_ID {
-            return Err(malformed(format!("an Op{op:?} stands outside any function")));
+            return Err(malformed(format!("an Op{op:?} is outside any function")));
         }
         if matches!(op, Op::ConstantCompositeReplicateEXT | Op::SpecConstantCompositeReplicateEXT) {
             return Err(unsupported_instruction(op));
@@ -353,7 +353,7 @@ impl Parser {
 
     fn finish(self) -> Result<Binary> {
         if self.function.is_some() {
-            return Err(malformed("it is cut short"));
+            return Err(malformed("it is truncated"));
         }
         self.binary.check_size()?;
         Ok(self.binary)

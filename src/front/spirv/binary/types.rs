@@ -1,15 +1,15 @@
-//! Types and constants: reading them, and asking for them.
+//! Inspects and creates types and constants.
 
 use rspirv::spirv::{Dim, Op, StorageClass, Word};
 
 use super::{Binary, Id, NO_ID};
 use crate::{
     Result,
-    front::spirv::refusal::{malformed, too_large, unsupported, unsupported_instruction},
+    front::spirv::errors::{malformed, too_large, unsupported, unsupported_instruction},
 };
 
-/// The longest array that a mend takes apart element by element.
-const MOST_PARTS: u32 = 16_384;
+/// The longest array that may be split into its elements.
+const MAX_PARTS: u32 = 16_384;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::front::spirv) enum Type {
@@ -93,7 +93,9 @@ impl Binary {
                 Type::Numeric(Numeric { kind, bits, count: 1 })
             }
             (Op::TypeInt, [8, _]) => return Err(unsupported("an 8-bit integer")),
-            (Op::TypeFloat, [_, _]) => return Err(unsupported("a float that is not of IEEE 754")),
+            (Op::TypeFloat, [_, _]) => {
+                return Err(unsupported("a float format other than IEEE 754"));
+            }
             (Op::TypeFloat, &[bits @ (16 | 32 | 64)]) => {
                 Type::Numeric(Numeric { kind: Kind::Float, bits, count: 1 })
             }
@@ -188,7 +190,7 @@ impl Binary {
             Type::Struct(members) => index.and_then(|index| members.get(index as usize).copied()),
             _ => None,
         };
-        part.ok_or_else(|| malformed(format!("an index does not fit the type %{ty}")))
+        part.ok_or_else(|| malformed(format!("an index is out of range for the type %{ty}")))
     }
 
     /// How many components, columns, elements or members a composite has.
@@ -196,9 +198,9 @@ impl Binary {
         self.check_size()?;
         match self.ty(ty)? {
             Type::Numeric(Numeric { count, .. }) | Type::Matrix { columns: count, .. } => Ok(count),
-            Type::Array { length: Some(length @ ..=MOST_PARTS), .. } => Ok(length),
+            Type::Array { length: Some(length @ ..=MAX_PARTS), .. } => Ok(length),
             Type::Array { length: Some(_), .. } => {
-                Err(too_large("elements in an array that is used whole", MOST_PARTS as usize))
+                Err(too_large("elements in an array that is used whole", MAX_PARTS as usize))
             }
             Type::Struct(members) => Ok(members.len() as u32),
             _ => Err(malformed(format!("%{ty} is not a composite type of fixed size"))),

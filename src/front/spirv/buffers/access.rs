@@ -9,11 +9,11 @@ use crate::{
     Result,
     front::spirv::{
         binary::{Code, Edit, Id, Instruction},
-        refusal::malformed,
+        errors::malformed,
     },
 };
 
-pub(super) fn mend(
+pub(super) fn fix(
     code: &mut Code,
     instruction: &Instruction,
     layouts: &HashMap<Id, Rc<Layout>>,
@@ -29,7 +29,7 @@ pub(super) fn mend(
     }
     let place = code.place(instruction.operand(0)?)?;
     let Some(layout) = layouts.get(&place.root) else { return Ok(Edit::Keep) };
-    let buffer = Spot { layout, root: place.root, indices: Vec::new(), field: None };
+    let buffer = Cursor { layout, root: place.root, indices: Vec::new(), field: None };
 
     let operands = match instruction.parts() {
         (Op::Load, _) => return buffer.load(code, &place.indices).map(Edit::Becomes),
@@ -54,16 +54,16 @@ pub(super) fn mend(
 
 /// A value in a buffer.
 #[derive(Clone)]
-struct Spot<'a> {
+struct Cursor<'a> {
     layout: &'a Layout,
     root: Id,
-    /// The way to the value, or to the struct that it is in.
+    /// The indices of the value, or of the struct that it is in.
     indices: Vec<Id>,
     /// Its first field in that struct.
     field: Option<u32>,
 }
 
-impl<'a> Spot<'a> {
+impl<'a> Cursor<'a> {
     fn path(&self, code: &mut Code, rest: &[Id]) -> Vec<Id> {
         let field = self.field.map(|field| code.uint(field));
         self.indices.iter().copied().chain(field).chain(rest.iter().copied()).collect()
@@ -81,7 +81,7 @@ impl<'a> Spot<'a> {
                 let part = parts.get(fixed?)?;
                 (&part.layout, self.path(code, &[]), Some(part.first_field))
             }
-            Form::Spread(parts) => {
+            Form::Flattened(parts) => {
                 let part = parts.get(fixed?)?;
                 (&part.layout, self.indices.clone(), Some(self.field? + part.first_field))
             }
@@ -165,5 +165,5 @@ impl<'a> Spot<'a> {
 }
 
 fn no_such_part() -> crate::Error {
-    malformed("a write to a buffer does not fit the buffer's type")
+    malformed("a write to a buffer does not match the buffer's type")
 }

@@ -6,18 +6,18 @@ use crate::{
     Result,
     front::spirv::{
         binary::Id,
-        refusal::{malformed, too_large},
+        errors::{malformed, too_large},
     },
 };
 
-pub(super) const MOST_FIELDS: usize = 4096;
+pub(super) const MAX_FIELDS: usize = 4096;
 
 /// How a value is stored.
 pub(super) struct Layout {
     /// The type that the shader's code knows it by.
     pub ty: Id,
     pub form: Form,
-    /// The members that it adds to the struct around it. All but [`Form::Spread`] add one.
+    /// The members that it adds to the struct around it. All but [`Form::Flattened`] add one.
     pub fields: Vec<Field>,
     pub size: u32,
     pub alignment: u32,
@@ -33,7 +33,7 @@ pub(super) enum Form {
     /// As a struct.
     Struct(Vec<Part>),
     /// As members of the struct around it.
-    Spread(Vec<Part>),
+    Flattened(Vec<Part>),
 }
 
 /// A component, column, element or member.
@@ -61,7 +61,7 @@ impl Layout {
     }
 
     pub fn stored_type(&self) -> Result<Id> {
-        let field = self.fields.first().filter(|_| !self.is_spread());
+        let field = self.fields.first().filter(|_| !self.is_flattened());
         field.map(|field| field.ty).ok_or_else(|| malformed("a buffer is not a block"))
     }
 
@@ -69,10 +69,10 @@ impl Layout {
         matches!(self.form, Form::Plain)
     }
 
-    pub fn is_spread(&self) -> bool {
+    pub fn is_flattened(&self) -> bool {
         match &self.form {
-            Form::Transposed(rows) => rows.is_spread(),
-            form => matches!(form, Form::Spread(_)),
+            Form::Transposed(rows) => rows.is_flattened(),
+            form => matches!(form, Form::Flattened(_)),
         }
     }
 
@@ -83,14 +83,14 @@ impl Layout {
 }
 
 /// The layout whose fields are those of `parts` (name, offset, layout), by ascending offset.
-pub(super) fn spread(ty: Id, parts: Vec<(String, u32, Rc<Layout>)>) -> Result<Layout> {
+pub(super) fn flattened(ty: Id, parts: Vec<(String, u32, Rc<Layout>)>) -> Result<Layout> {
     let mut by_offset: Vec<_> = parts.into_iter().enumerate().collect();
     by_offset.sort_by_key(|&(_, (_, offset, _))| offset);
 
     let (mut fields, mut placed, mut size, mut alignment) = (Vec::new(), Vec::new(), 0, 1);
     for (index, (name, offset, layout)) in by_offset {
-        if fields.len() + layout.fields.len() > MOST_FIELDS {
-            return Err(too_large("members in one struct of a buffer", MOST_FIELDS));
+        if fields.len() + layout.fields.len() > MAX_FIELDS {
+            return Err(too_large("members in one struct of a buffer", MAX_FIELDS));
         }
         let first_field = fields.len() as u32;
         fields.extend(layout.fields.iter().map(|field| Field {
@@ -106,6 +106,6 @@ pub(super) fn spread(ty: Id, parts: Vec<(String, u32, Rc<Layout>)>) -> Result<La
         placed.push((index, Part { first_field, layout }));
     }
     placed.sort_by_key(|&(index, _)| index);
-    let form = Form::Spread(placed.into_iter().map(|(_, part)| part).collect());
+    let form = Form::Flattened(placed.into_iter().map(|(_, part)| part).collect());
     Ok(Layout { ty, form, fields, size, alignment })
 }

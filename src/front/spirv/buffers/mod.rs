@@ -1,9 +1,13 @@
 //! Uniform buffers, storage buffers and push constants.
 //!
-//! naga's reader takes a buffer's SPIR-V type for its IR type. But the IR only has WGSL's layouts,
-//! so a row-major matrix, a `float[4]` of std140 or a `vec3` at offset 4 is refused or read from
-//! the wrong bytes. Here each buffer gets a type that has the right bytes by WGSL's rules
-//! ([`planner`]), and each load and store converts ([`access`]).
+//! naga's reader uses a buffer's SPIR-V type as its IR type. But the IR only has WGSL's layouts, so
+//! a row-major matrix, a std140 `float[4]` or a `vec3` at offset 4 is rejected or read from the
+//! wrong bytes. Here each buffer gets a type that has the same bytes under WGSL's rules
+//! ([`planner`]), and each load and store converts to and from it ([`access`]).
+//!
+//! This cannot be left to the writers' padding workaround in `back::fixes`. That one only spells
+//! out the gaps of a layout that is already valid IR. These layouts cannot be expressed in the IR
+//! at all, and the reader drops the strides and the majorness that describe them.
 
 mod access;
 mod layout;
@@ -19,14 +23,14 @@ use self::planner::Planner;
 use super::{
     Handles,
     binary::{Binary, Id, Type},
-    refusal::malformed,
+    errors::malformed,
 };
 use crate::{Result, ir::types};
 
 /// The arrays of buffers, with their lengths. The reader takes one for a buffer of an array.
 pub(super) struct BindingArrays(Vec<(Id, Option<u32>)>);
 
-pub(super) fn mend(binary: &mut Binary) -> Result<BindingArrays> {
+pub(super) fn fix(binary: &mut Binary) -> Result<BindingArrays> {
     let atomics = binary.atomic_variables()?;
 
     let mut buffers = Vec::new();
@@ -41,7 +45,7 @@ pub(super) fn mend(binary: &mut Binary) -> Result<BindingArrays> {
     let mut arrays = Vec::new();
     for (variable, class, ty) in buffers {
         let block = binary.innermost(ty)?;
-        let class = qualifiers::mend(binary, variable, class, block)?;
+        let class = qualifiers::fix(binary, variable, class, block)?;
         let mut layout = planner.of_block(binary, block, class, atomics.get(&variable).copied())?;
         if let Type::Array { length, .. } = binary.ty(ty)? {
             arrays.push((variable, length));
@@ -54,7 +58,7 @@ pub(super) fn mend(binary: &mut Binary) -> Result<BindingArrays> {
         of_variables.insert(variable, layout);
     }
     planner.forget_other_offsets(binary);
-    binary.rewrite(|code, instruction| access::mend(code, instruction, &of_variables))?;
+    binary.rewrite(|code, instruction| access::fix(code, instruction, &of_variables))?;
     Ok(BindingArrays(arrays))
 }
 

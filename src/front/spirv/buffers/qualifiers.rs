@@ -1,8 +1,8 @@
-//! Whether a buffer is a storage buffer, and whether it is read-only, coherent or volatile.
+//! Moves a buffer's storage class and its `readonly`, `coherent` and `volatile` to the variable.
 //!
-//! naga's reader keeps `BufferBlock` and its members' access with the IR type, so two blocks that
-//! only differ there become one. In the `StorageBuffer` class it ignores what the members say.
-//! Its validator refuses a write-only buffer. So all of it moves to the variable.
+//! naga's reader keeps `BufferBlock` and the members' access with the IR type, so it merges two
+//! blocks that only differ in those. In the `StorageBuffer` class it ignores the members'
+//! qualifiers. And its validator rejects a write-only buffer.
 
 use rspirv::spirv::{Decoration, StorageClass};
 
@@ -11,8 +11,8 @@ use crate::{
     front::spirv::binary::{Binary, Id, Target},
 };
 
-/// Gives the class that the variable is to have.
-pub(super) fn mend(
+/// Returns the class that the variable is to have.
+pub(super) fn fix(
     binary: &mut Binary,
     variable: Id,
     class: StorageClass,

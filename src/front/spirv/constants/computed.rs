@@ -1,6 +1,6 @@
-//! Constants that have to be computed by the functions that use them.
+//! Moves constants that the IR cannot declare into the functions that use them.
 //!
-//! naga's reader refuses `OpSpecConstantOp` and 16-bit integer constants. Its validator refuses
+//! naga's reader rejects `OpSpecConstantOp` and 16-bit integer constants. Its validator rejects
 //! infinities, NaNs, and composites of specialization constants.
 
 use std::collections::HashSet;
@@ -12,14 +12,13 @@ use crate::{
     front::spirv::binary::{Binary, Id, Instruction, Kind, Numeric},
 };
 
-pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<()> {
-    super::workgroup_initializers::mend(binary)?;
+pub(in crate::front::spirv) fn fix(binary: &mut Binary) -> Result<()> {
     for constant in binary.globals_of(Op::Constant) {
-        respell(binary, &constant)?;
+        replace_literal(binary, &constant)?;
     }
 
     let mut computed = HashSet::new();
-    for id in binary.globals_behind(binary.globals.clone())? {
+    for id in binary.global_dependencies(binary.globals.clone())? {
         let mut global = binary.definition(id)?.clone();
         let is_composite = matches!(global.op, Op::ConstantComposite | Op::SpecConstantComposite);
         let varies = |part| computed.contains(&part) || binary.has(part, Decoration::SpecId);
@@ -35,7 +34,7 @@ pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<()> {
     // The reader keeps each function's values apart, so the copies can share their ids.
     for function in binary.functions.keys().copied().collect::<Vec<_>>() {
         let used = binary.function(function)?.instructions().flat_map(Instruction::ids);
-        let needed = binary.globals_behind(used.filter(|id| computed.contains(id)))?;
+        let needed = binary.global_dependencies(used.filter(|id| computed.contains(id)))?;
         binary.prepend(function, |code| {
             for id in needed.into_iter().filter(|id| computed.contains(id)) {
                 let definition = code.definition(id)?.clone();
@@ -49,7 +48,7 @@ pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<()> {
 }
 
 /// Turns a scalar that naga has no literal for into an operation on one that it has.
-fn respell(binary: &mut Binary, constant: &Instruction) -> Result<()> {
+fn replace_literal(binary: &mut Binary, constant: &Instruction) -> Result<()> {
     // Any other type belongs to a constant that nothing uses.
     let Ok(Numeric { kind, bits, .. }) = binary.numeric(constant.ty) else { return Ok(()) };
     let (op, source) = match (kind, bits, constant.operands.as_slice()) {

@@ -1,8 +1,9 @@
-//! Array lengths and workgroup sizes that come from specialization constants.
+//! Evaluates array lengths and workgroup sizes that come from specialization constants.
 //!
-//! naga's reader refuses such an array, and ignores such a workgroup size. The IR cannot hold the
-//! array either, outside workgroup memory. So these numbers are worked out here, and a pipeline
-//! that gives their constants other values has the module read again.
+//! naga's reader rejects such an array, and ignores such a workgroup size. Outside workgroup
+//! memory, the IR cannot hold the array either. So the sizes are evaluated here, before there is
+//! any IR for `passes::overrides` to work on, and the module is read again for a pipeline that
+//! changes them.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -14,7 +15,7 @@ use crate::{
     front::spirv::{
         Specialization,
         binary::{Binary, Id, Kind, Numeric},
-        refusal::{malformed, unsupported},
+        errors::{malformed, unsupported},
     },
 };
 
@@ -97,17 +98,17 @@ impl<'a> Evaluator<'a> {
 
     fn compute(&mut self, binary: &Binary, id: Id) -> Result<Word> {
         let definition = binary.definition(id)?;
-        let too_hard = || {
+        let not_evaluated = || {
             let (name, op) = (binary.describe(id), definition.op);
             unsupported(format!("the size {name}, which `Op{op:?}` computes,"))
         };
         let value = match definition.parts() {
             (op, _) if op.is_constant() => match *self.specialized(binary, id)? {
                 [value] | [value, 0] => value,
-                _ => return Err(too_hard()),
+                _ => return Err(not_evaluated()),
             },
             (Op::CompositeExtract, &[composite, index]) => {
-                let part = part_of(binary, composite, index).ok_or_else(too_hard)?;
+                let part = part_of(binary, composite, index).ok_or_else(not_evaluated)?;
                 self.evaluate(binary, part)?
             }
             (op, _) => {
@@ -115,13 +116,13 @@ impl<'a> Evaluator<'a> {
                 let operands = operands.collect::<Result<Vec<_>>>()?;
                 let is_exact = binary.numeric(definition.ty)?.bits == 32
                     || matches!(op, Op::SConvert | Op::UConvert);
-                apply(op, &operands).filter(|_| is_exact).ok_or_else(too_hard)?
+                apply(op, &operands).filter(|_| is_exact).ok_or_else(not_evaluated)?
             }
         };
         // Other widths are only followed while they mean the same as an `i32`.
         let bits = binary.numeric(definition.ty)?.bits;
         if bits != 32 && value >> (bits.min(32) - 1) != 0 {
-            return Err(too_hard());
+            return Err(not_evaluated());
         }
         Ok(value)
     }

@@ -1,7 +1,8 @@
-//! Keeping constants from naga's reader, which copies each into every function.
+//! Hides constants from naga's reader, which copies every constant into every function.
 //!
-//! That takes the time of their product. So a function is given an `OpUndef` for each constant that
-//! it only computes with, and the constant takes that one's place after reading.
+//! That takes time in proportion to constants times functions. So a function gets an `OpUndef` for
+//! each constant that it only uses as a plain operand, and the constant replaces that after
+//! reading.
 
 use std::collections::HashMap;
 
@@ -14,7 +15,7 @@ use crate::{
     front::spirv::{
         Handles,
         binary::{Binary, Id, Instruction},
-        refusal::malformed,
+        errors::malformed,
     },
     ir::types,
 };
@@ -22,9 +23,9 @@ use crate::{
 /// The constants that the reader does not see, and their parts.
 pub(in crate::front::spirv) struct Placeholders(HashMap<Id, Instruction>);
 
-pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<Placeholders> {
+pub(in crate::front::spirv) fn fix(binary: &mut Binary) -> Result<Placeholders> {
     let mut candidates = IndexSet::new();
-    for id in binary.globals_behind(binary.globals.clone())? {
+    for id in binary.global_dependencies(binary.globals.clone())? {
         let constant = binary.definition(id)?;
         if is_plain(binary, constant) && constant.ids().all(|part| candidates.contains(&part)) {
             candidates.insert(id);
@@ -33,10 +34,11 @@ pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<Placeholders>
     let definitions = candidates.iter().map(|&id| Ok((id, binary.definition(id)?.clone())));
     let definitions = definitions.collect::<Result<_>>()?;
 
-    let looked_at = binary.instructions().filter(|each| !only_computes(each.op));
+    let inspected = binary.instructions().filter(|each| !only_computes(each.op));
     let others = binary.globals.iter().copied().filter(|id| !candidates.contains(id));
-    let shown = binary.globals_behind(looked_at.flat_map(Instruction::ids).chain(others))?;
-    candidates.retain(|id| !shown.contains(id));
+    let needed_by_reader =
+        binary.global_dependencies(inspected.flat_map(Instruction::ids).chain(others))?;
+    candidates.retain(|id| !needed_by_reader.contains(id));
 
     // The reader keeps each function's values apart, so placeholders can have their constant's id.
     for function in binary.functions.keys().copied().collect::<Vec<_>>() {
@@ -86,7 +88,7 @@ impl Placeholders {
                     last = Some(handle);
                 }
             }
-            // The reader emits the placeholders with the code after them, and a constant must not be.
+            // The reader puts the placeholders in its first `Emit`, where no constant may be.
             if let (Some(last), Some(Statement::Emit(first))) = (last, function.body.first_mut()) {
                 let rest = last.index() as u32 + 1..first.index_range().end;
                 *first = Range::from_index_range(rest, &function.expressions);
@@ -106,9 +108,9 @@ impl Placeholders {
         if let Some(&constant) = built.get(&id) {
             return Ok(constant);
         }
-        let misfit = || malformed(format!("the constant %{id} does not fit its type"));
+        let mismatch = || malformed(format!("the constant %{id} does not match its type"));
         let shape = module.types[ty].inner.clone();
-        let value = match (self.0.get(&id).ok_or_else(misfit)?.parts(), shape.scalar()) {
+        let value = match (self.0.get(&id).ok_or_else(mismatch)?.parts(), shape.scalar()) {
             ((Op::Constant, &[bits]), Some(naga::Scalar::F32)) => {
                 Expression::Literal(Literal::F32(f32::from_bits(bits)))
             }
@@ -119,7 +121,7 @@ impl Placeholders {
             ((_, parts), _) => {
                 let mut components = Vec::with_capacity(parts.len());
                 for (index, &part) in parts.iter().enumerate() {
-                    let part_type = match shape.component_type(index).ok_or_else(misfit)? {
+                    let part_type = match shape.component_type(index).ok_or_else(mismatch)? {
                         naga::proc::TypeResolution::Handle(handle) => handle,
                         naga::proc::TypeResolution::Value(inner) => types::intern(module, inner),
                     };

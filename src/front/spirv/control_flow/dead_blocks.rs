@@ -1,7 +1,7 @@
-//! Blocks that never run.
+//! Unreachable blocks.
 //!
-//! naga's reader appends a block that nothing branches to to the function's body, where it does
-//! run. It reads `OpUnreachable` as nothing, which leaves a function without its last `return`.
+//! naga's reader appends an unreachable block to the function's body, where it does run. It also
+//! ignores `OpUnreachable`, which can leave a function without its final `return`.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Empties the dead blocks. Those that no header names are dropped when the blocks are sorted.
-pub(super) fn mend(binary: &mut Binary, function: &mut Function) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary, function: &mut Function) -> Result<()> {
     let live = live_blocks(function);
     let mut headers_of_continuing = HashMap::new();
     for block in function.blocks.iter().filter(|block| live.contains(&block.label)) {

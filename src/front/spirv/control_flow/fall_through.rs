@@ -1,8 +1,6 @@
-//! Cases that fall through.
+//! Removes fall-through from `switch`.
 //!
-//! naga's reader lets a case fall into whichever is listed next, and moves `default` to the end.
-//! WGSL has no fall-through at all. So such a `switch` becomes a run of tests, which a `break`
-//! still leaves:
+//! Such a `switch` becomes a sequence of tests, which a `break` still leaves:
 //!
 //! ```wgsl
 //! let first = select(select(2u, 0u, x == 7), 1u, x == 9);
@@ -12,6 +10,10 @@
 //!     if first <= 2u { other(); break; }
 //! } }
 //! ```
+//!
+//! `back::fixes` does the same for modules that arrive as IR, but would come too late here. naga's
+//! reader makes a case fall into whichever is listed next, whatever its real target, and moves
+//! `default` to the end. So the IR would no longer say which case follows which.
 
 use std::collections::{HashMap, HashSet};
 
@@ -22,11 +24,11 @@ use crate::{
     Result,
     front::spirv::{
         binary::{Binary, Block, Code, Function, Id, Instruction, Merge, Numeric, structure},
-        refusal::malformed,
+        errors::malformed,
     },
 };
 
-pub(super) fn mend(binary: &mut Binary, function: &mut Function) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary, function: &mut Function) -> Result<()> {
     let scopes = structure(function)?;
     let next_case: HashMap<Id, Id> =
         scopes.values().filter_map(|scope| scope.case.zip(scope.falls_into)).collect();

@@ -1,4 +1,4 @@
-//! Control flow that naga's reader turns into other statements than the module means.
+//! Control flow that naga's reader miscompiles.
 
 mod dead_blocks;
 mod fall_through;
@@ -14,17 +14,17 @@ use crate::{Result, ir::walk};
 /// Leaves every function without phis and fall-through, and with its blocks in source order.
 ///
 /// The reader needs that order: it misses the exit of a `do`-`while` loop whose merge block comes
-/// before its continue target. Gives the depth of the deepest construct.
-pub(super) fn mend(binary: &mut Binary) -> Result<usize> {
+/// before its continue target. Returns the depth of the deepest construct.
+pub(super) fn fix(binary: &mut Binary) -> Result<usize> {
     let mut deepest = 0;
     for id in binary.functions.keys().copied().collect::<Vec<Id>>() {
         binary.with_function(id, |binary, function| {
             // First, because phis name the edges that the others change.
-            phis::mend(binary, function)?;
-            shared_merges::mend(binary, function);
-            dead_blocks::mend(binary, function)?;
-            switch_exits::mend(binary, function)?;
-            fall_through::mend(binary, function)?;
+            phis::fix(binary, function)?;
+            shared_merges::fix(binary, function);
+            dead_blocks::fix(binary, function)?;
+            switch_exits::fix(binary, function)?;
+            fall_through::fix(binary, function)?;
             deepest =
                 structure(function)?.values().map(|scope| scope.depth).fold(deepest, usize::max);
             Ok(())
@@ -34,7 +34,7 @@ pub(super) fn mend(binary: &mut Binary) -> Result<usize> {
 }
 
 /// The reader takes any case that does not end in a jump to fall through, such as one that ends
-/// in an `if` with a `break` in both arms. After [`mend`], only empty cases do.
+/// in an `if` with a `break` in both arms. After [`fix`], only empty cases do.
 pub(super) fn close_cases(module: &mut naga::Module) {
     for (_, function) in module.functions.iter_mut() {
         walk::statements_mut(&mut function.body, |statement| {

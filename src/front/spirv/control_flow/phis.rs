@@ -1,4 +1,4 @@
-//! Turns each `OpPhi` into a variable, so that edges can be moved without regard to them.
+//! Replaces each `OpPhi` with a variable, so that later steps can redirect branches freely.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use crate::{
     front::spirv::binary::{Binary, Code, Function, Id, Instruction},
 };
 
-pub(super) fn mend(binary: &mut Binary, function: &mut Function) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary, function: &mut Function) -> Result<()> {
     let mut code = Code::new(binary, &mut function.variables);
     let mut stores: HashMap<Id, Vec<Instruction>> = HashMap::new();
     let instructions = function.blocks.iter_mut().flat_map(|block| &mut block.body);

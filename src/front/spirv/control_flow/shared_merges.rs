@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::front::spirv::binary::{Binary, Block, Function, Id, Merge};
 
-pub(super) fn mend(binary: &mut Binary, function: &mut Function) {
+pub(super) fn fix(binary: &mut Binary, function: &mut Function) {
     // A loop that is its own continue target is not around what comes before it.
     let continue_target =
         |block: &Block| block.merge?.labels().nth(1).filter(|&it| it != block.label);

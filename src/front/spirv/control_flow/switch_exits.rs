@@ -24,7 +24,7 @@ use crate::{
     },
 };
 
-pub(super) fn mend(binary: &mut Binary, function: &mut Function) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary, function: &mut Function) -> Result<()> {
     give_cases_own_blocks(binary, function)?;
     leave_loops_by_flag(binary, function)
 }
@@ -57,17 +57,17 @@ fn leave_loops_by_flag(binary: &mut Binary, function: &mut Function) -> Result<(
     let scopes = structure(function)?;
     let scope_of = |block: &Block| scopes.get(&block.label).copied().unwrap_or_default();
 
-    // By their merge blocks. Inner switches come later, so they have told the outer ones by then.
-    let mut leaky = HashSet::new();
+    // By their merge blocks. Inner switches come later, so they are visited before the outer ones.
+    let mut leaves_loop = HashSet::new();
     let mut tests: IndexMap<Id, (Id, Scope)> = IndexMap::new();
     for block in function.blocks.iter().rev() {
         let scope = scope_of(block);
         let (Some(switch), Some(around)) = (scope.switch, scope.innermost_loop) else { continue };
         if block.targets().any(|target| target == around.merge) {
-            leaky.insert(switch.merge);
+            leaves_loop.insert(switch.merge);
         }
-        if block.exit.op == Op::Switch && leaky.contains(&switch.merge) {
-            leaky.extend(switch.outer);
+        if block.exit.op == Op::Switch && leaves_loop.contains(&switch.merge) {
+            leaves_loop.extend(switch.outer);
             tests.insert(switch.merge, (binary.fresh_id(), scope));
         }
     }

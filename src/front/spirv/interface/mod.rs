@@ -1,9 +1,10 @@
 //! Entry points, with their inputs and outputs.
 //!
 //! naga's reader loses the locations and qualifiers of block members, `centroid` and `sample`,
-//! `Component` and `invariant`, mistypes the sample mask, lists builtins that are never written,
-//! and keeps only one of two entry points that share a function. So it is shown no entry point,
-//! and its inputs and outputs as private variables. The wrapper that fills them is written here.
+//! `Component` and `invariant`. It gives the sample mask the wrong type, lists builtins that are
+//! never written, and keeps only one of two entry points that share a function. So it is given no
+//! entry point, and the inputs and outputs as private variables. The entry point that copies to and
+//! from those is built here, with the same `passes::entry_point_io` code as for any other shader.
 
 mod modes;
 mod packing;

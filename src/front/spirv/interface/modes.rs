@@ -9,7 +9,7 @@ use crate::{
     front::spirv::{
         binary::{Binary, Entry, Id, Type},
         constants::lengths::Evaluator,
-        refusal::{malformed, unsupported},
+        errors::{malformed, unsupported},
     },
 };
 
@@ -43,14 +43,14 @@ pub(super) fn stage(binary: &Binary, entry: &Entry, evaluator: &mut Evaluator) -
         Ok::<_, crate::Error>([one(x)?, one(y)?, one(z)?])
     };
     for (mode, operands) in &entry.modes {
-        let mut promise = |conservative| {
+        let mut set_conservative = |conservative| {
             stage.early_depth_test.get_or_insert(EarlyDepthTest::Allow { conservative });
         };
         match (mode, operands.as_slice()) {
             (Mode::OriginUpperLeft | Mode::DepthReplacing, _) => {}
-            (Mode::DepthGreater, _) => promise(ConservativeDepth::GreaterEqual),
-            (Mode::DepthLess, _) => promise(ConservativeDepth::LessEqual),
-            (Mode::DepthUnchanged, _) => promise(ConservativeDepth::Unchanged),
+            (Mode::DepthGreater, _) => set_conservative(ConservativeDepth::GreaterEqual),
+            (Mode::DepthLess, _) => set_conservative(ConservativeDepth::LessEqual),
+            (Mode::DepthUnchanged, _) => set_conservative(ConservativeDepth::Unchanged),
             (Mode::EarlyFragmentTests, _) => stage.early_depth_test = Some(EarlyDepthTest::Force),
             (Mode::LocalSize, &[x, y, z]) => stage.workgroup_size = [x, y, z],
             (Mode::LocalSizeId, &[x, y, z]) => stage.workgroup_size = evaluate([x, y, z])?,
@@ -63,7 +63,7 @@ pub(super) fn stage(binary: &Binary, entry: &Entry, evaluator: &mut Evaluator) -
         }
     }
 
-    // This constant, which the reader overlooks, has the last word.
+    // This constant, which the reader ignores, takes precedence.
     let is_size = |id: &&Id| {
         binary.decoration(**id, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32)
     };

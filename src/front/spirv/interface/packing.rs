@@ -101,20 +101,20 @@ fn match_blend_sources(packs: &mut Vec<Pack<'_>>) {
 }
 
 impl Pack<'_> {
-    /// Widens the leaf for `piece`, which alone would be `own`.
+    /// Widens the leaf for `piece`, whose leaf would be `own` if it shared no location.
     fn make_room(&mut self, piece: &Piece, own: &Leaf) -> Result<()> {
-        let refusal = |message: String| Error::new(ErrorKind::Interface, message);
+        let error = |message: String| Error::new(ErrorKind::Interface, message);
         let (port, name, wanted) = (own.port(), &piece.name, piece.components());
         if wanted.end > 4 {
-            return Err(refusal(format!("`{name}` reaches past the last component of `{port}`")));
+            return Err(error(format!("`{name}` reaches past the last component of `{port}`")));
         }
         for other in &self.pieces {
             let (taken, both) = (other.components(), format!("`{}` and `{name}`", other.name));
             if taken.start < wanted.end && wanted.start < taken.end {
-                return Err(refusal(format!("{both} overlap at `{port}`")));
+                return Err(error(format!("{both} overlap at `{port}`")));
             }
             if own.binding != self.leaf.binding || own.ty.scalar != self.leaf.ty.scalar {
-                return Err(refusal(format!(
+                return Err(error(format!(
                     "{both} share `{port}`, but not their type and qualifiers"
                 )));
             }

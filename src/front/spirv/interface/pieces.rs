@@ -1,7 +1,9 @@
-//! The scalars, vectors and builtins that input and output variables consist of.
+//! Flattens input and output variables into scalars, vectors and builtins.
 //!
-//! Any member may have a location and qualifiers of its own, and any element may share its
-//! location with another variable's, so each is listed by itself.
+//! `passes::entry_point_io` flattens IR types, where a composite has one binding and its locations
+//! follow in order. That cannot serve here. In SPIR-V, a member at any depth can have its own
+//! location and qualifiers, and an element can share a location with another variable's. The IR has
+//! no place for either, so each piece is listed from the decorations.
 
 use std::{collections::HashSet, num::NonZeroU32};
 
@@ -14,20 +16,20 @@ use crate::{
     Error, ErrorKind, Result,
     front::spirv::{
         binary::{Binary, Entry, Id, Kind, Numeric, Target, Type},
-        refusal::{malformed, unsupported},
+        errors::{malformed, unsupported},
     },
     ir::types,
     limits::{MAX_INTERFACE_LEAVES, MAX_LOCATIONS},
     passes::entry_point_io::LeafType,
 };
 
-/// Four may share each location.
-const MOST_PIECES: usize = 4 * MAX_INTERFACE_LEAVES;
+/// Up to four pieces can share a location.
+const MAX_PIECES: usize = 4 * MAX_INTERFACE_LEAVES;
 
 #[derive(Clone)]
 pub(in crate::front::spirv) struct Piece {
     pub variable: Id,
-    /// The way to it from the variable. For a per-vertex input, from each vertex's element.
+    /// Its indices from the variable. For a per-vertex input, from each vertex's element.
     pub path: Vec<u32>,
     pub name: String,
     /// A per-vertex input's `length` is the number of vertices that the shader declares.
@@ -149,7 +151,7 @@ struct Splitter<'a> {
     variable: Id,
     is_output: bool,
     between_stages: bool,
-    /// The next free one.
+    /// The next free location.
     location: Option<u32>,
     vertices: Option<NonZeroU32>,
     per_sample: bool,
@@ -282,7 +284,7 @@ impl Splitter<'_> {
     }
 
     fn push(&mut self, piece: Piece) -> Result<()> {
-        if self.pieces.len() == MOST_PIECES {
+        if self.pieces.len() == MAX_PIECES {
             let message =
                 format!("an entry point has more than {MAX_INTERFACE_LEAVES} inputs or outputs");
             return Err(Error::new(ErrorKind::Limit, message)

@@ -15,14 +15,14 @@ use rspirv::spirv::{GlslStd450Op as Glsl, StorageClass};
 
 use super::{
     binary::{Binary, Code, Edit, Id, Instruction, Numeric, Place},
+    errors::malformed,
     interface::{Piece, Slot, Stage},
-    refusal::malformed,
 };
 use crate::Result;
 
 const VEC2: Numeric = Numeric { count: 2, ..Numeric::FLOAT };
 
-/// The variables that the mends here have added.
+/// The variables that this module has added.
 #[derive(Default)]
 pub(super) struct Variables {
     sample_offsets: Option<Id>,
@@ -35,11 +35,11 @@ pub(super) struct Variables {
 
 impl Variables {
     /// Runs after the inputs are listed, and may change their qualifiers and add builtins.
-    pub fn mend_interpolation(&mut self, binary: &mut Binary, stages: &mut [Stage]) -> Result<()> {
+    pub fn lower_interpolation(&mut self, binary: &mut Binary, stages: &mut [Stage]) -> Result<()> {
         for stage in stages.iter_mut().filter(|stage| stage.kind == ShaderStage::Fragment) {
             let pieces = interpolated_pieces(binary, stage)?;
             if !pieces.is_empty() {
-                binary.prepend(stage.function, |code| self.fit_planes(code, stage, &pieces))?;
+                binary.prepend(stage.function, |code| self.compute_planes(code, stage, &pieces))?;
             }
         }
 
@@ -63,7 +63,7 @@ impl Variables {
             };
             let offset = match (op, argument) {
                 (Glsl::InterpolateAtSample, Some(index)) => self.sample_offset(code, index)?,
-                (_, Some(offset)) => code.resize_float(offset, 32)?,
+                (_, Some(offset)) => code.resize(offset, 32)?,
                 (_, None) => self.centroid_offset(code)?,
             };
             self.evaluate(code, &place, interpolation, offset).map(Edit::Becomes)

@@ -50,7 +50,7 @@ impl Variables {
     }
 
     /// Computes `gl_SamplePosition` from `gl_SampleID`. Runs before the inputs are listed.
-    pub fn mend_sample_position(&mut self, binary: &mut Binary) -> Result<()> {
+    pub fn lower_sample_position(&mut self, binary: &mut Binary) -> Result<()> {
         let position = Some(spirv::BuiltIn::SamplePosition as u32);
         let mut inputs = binary.variables(StorageClass::Input)?.into_iter();
         let Some((variable, _)) =

@@ -73,7 +73,7 @@ impl Variables {
     /// Derivatives need a value from the same known point of each pixel. Centroids are not, and
     /// under per-sample shading only `sample` inputs are. So the inputs are taken at such a point,
     /// and the value that the shader declared is computed like any other.
-    pub(super) fn fit_planes(
+    pub(super) fn compute_planes(
         &mut self,
         code: &mut Code,
         stage: &mut Stage,
@@ -85,7 +85,7 @@ impl Variables {
             self.sample_offset(code, index)
         });
         let taken_at = taken_at.transpose()?;
-        let weight = self.fit_w(code, stage, taken_at)?;
+        let weight = self.compute_w(code, stage, taken_at)?;
 
         for (_, piece) in
             stage.inputs.iter_mut().enumerate().filter(|(at, _)| positions.contains(at))
@@ -136,7 +136,7 @@ impl Variables {
     }
 
     /// Fills `w_slope`, for inputs that are taken at an offset or else at the centre.
-    fn fit_w(
+    fn compute_w(
         &mut self,
         code: &mut Code,
         stage: &mut Stage,

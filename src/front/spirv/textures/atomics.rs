@@ -13,7 +13,7 @@ use crate::{
     front::spirv::{
         Handles,
         binary::{Binary, Edit, Id, Instruction, Kind},
-        refusal::unsupported,
+        errors::unsupported,
     },
     ir::{self, types, walk},
 };
@@ -21,7 +21,7 @@ use crate::{
 /// The texels of the stores that stand for atomic operations.
 pub(super) struct Atomics(HashMap<Id, AtomicFunction>);
 
-pub(super) fn mend(binary: &mut Binary) -> Result<Atomics> {
+pub(super) fn fix(binary: &mut Binary) -> Result<Atomics> {
     let used: HashSet<Id> = binary.instructions().flat_map(Instruction::ids).collect();
     let mut atomics = HashMap::new();
     binary.rewrite(|code, instruction| {

@@ -1,4 +1,4 @@
-//! A texture and a sampler that share a binding, which naga's validator refuses.
+//! A texture and a sampler that share a binding, which naga's validator rejects.
 //!
 //! The texture stays, and the sampler moves up by [`SplitSampler::BINDING_OFFSET`].
 

@@ -1,4 +1,4 @@
-//! `coherent` and `volatile` storage images, which naga's validator refuses.
+//! `coherent` and `volatile` storage images, which naga's validator rejects.
 //!
 //! The qualifiers order one invocation's write before another's read. So they mean nothing for an
 //! image that a shader only reads, only writes or only changes atomically, and are dropped there.
@@ -10,10 +10,10 @@ use rspirv::spirv::{Decoration, Op, StorageClass};
 use super::source;
 use crate::{
     Result,
-    front::spirv::{binary::Binary, refusal::unsupported},
+    front::spirv::{binary::Binary, errors::unsupported},
 };
 
-pub(super) fn mend(binary: &mut Binary) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary) -> Result<()> {
     let (mut read, mut written) = (HashSet::new(), HashSet::new());
     for instruction in binary.instructions() {
         match instruction.parts() {

@@ -1,9 +1,10 @@
-//! Depth textures.
+//! Infers which textures are depth textures.
 //!
-//! In naga's IR a texture's type says whether it is compared. DXC and Slang leave that open, and
-//! glslang says it only of the combined type. The reader finds out from a variable's uses, but
-//! then reads its texels as colours, and gives up if it is also sampled without comparing.
-//! Where it does know a depth texture, it reads `(d, d, d, d)` for Vulkan's `(d, 0, 0, 1)`.
+//! In naga's IR, a texture's type says whether it is used for depth comparisons. DXC and Slang
+//! leave that unspecified, and glslang only says it of the combined type. The reader infers it from
+//! a variable's uses, but then reads its texels as colours, and fails if it is also sampled without
+//! comparing. From a texture that it knows to be depth, it reads `(d, d, d, d)` where Vulkan gives
+//! `(d, 0, 0, 1)`.
 
 use std::collections::{HashMap, HashSet};
 
@@ -15,11 +16,11 @@ use crate::{
     Result,
     front::spirv::{
         binary::{Binary, Edit, Id, Image, Numeric},
-        refusal::{malformed, unsupported},
+        errors::{malformed, unsupported},
     },
 };
 
-pub(super) fn mend(binary: &mut Binary) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary) -> Result<()> {
     let compared = compared_textures(binary)?;
     for (variable, ty) in binary.variables(UniformConstant)? {
         let Ok(image) = image_in(binary, variable) else { continue };
@@ -79,7 +80,7 @@ pub(super) fn finish(module: &mut Module) {
     }
 }
 
-/// Whether the float `level` is sure to have no fraction. naga would cut it off.
+/// Whether the float `level` is sure to have no fraction. naga would truncate it.
 fn is_whole(binary: &Binary, level: Id) -> Result<bool> {
     let is_converted = matches!(binary.definition(level)?.op, Op::ConvertSToF | Op::ConvertUToF);
     Ok(is_converted
@@ -102,8 +103,10 @@ fn compared_textures(binary: &Binary) -> Result<HashSet<Id>> {
         }
         if samplers_compare.insert(sampler, compares) == Some(!compares) {
             let name = binary.describe(sampler);
-            return Err(unsupported(format!("{name}, a sampler that compares only at times,"))
-                .note("use one sampler for depth comparisons and another for the rest"));
+            return Err(unsupported(format!(
+                "{name}, a sampler that is used both with and without depth comparison,"
+            ))
+            .note("use one sampler for depth comparisons and another for the rest"));
         }
     }
     Ok(textures)

@@ -1,7 +1,7 @@
 //! The size of an array texture, whose last component is the number of layers.
 //!
-//! naga's reader leaves that component out, and no instruction makes it ask for the layers. So it
-//! is given a query of the levels, which is changed after reading.
+//! naga's reader omits that component, and no instruction makes it query the layers. So it is given
+//! a query of the mip levels, which is changed after reading.
 
 use std::collections::HashSet;
 
@@ -20,7 +20,7 @@ use crate::{
 /// The queries of levels that stand for queries of layers.
 pub(super) struct Queries(HashSet<Id>);
 
-pub(super) fn mend(binary: &mut Binary) -> Result<Queries> {
+pub(super) fn fix(binary: &mut Binary) -> Result<Queries> {
     let mut queries = HashSet::new();
     binary.rewrite(|code, instruction| {
         let (op @ (Op::ImageQuerySize | Op::ImageQuerySizeLod), &[texture, ..]) =

@@ -16,8 +16,8 @@ use rspirv::spirv::Op;
 use super::{
     Handles, aliases,
     binary::{Binary, Id, Image, Place, Type},
+    errors::malformed,
     pointers,
-    refusal::malformed,
 };
 use crate::{Result, reflection::SplitSampler};
 
@@ -25,42 +25,42 @@ use crate::{Result, reflection::SplitSampler};
 pub(super) struct Pending {
     layer_queries: layers::Queries,
     atomics: atomics::Atomics,
-    stand_ins: arrays::StandIns,
+    proxies: arrays::Proxies,
     coordinate_types: [Id; 2],
 }
 
-pub(super) fn mend(binary: &mut Binary) -> Result<(Vec<SplitSampler>, Pending)> {
-    sparse::mend(binary)?;
+pub(super) fn fix(binary: &mut Binary) -> Result<(Vec<SplitSampler>, Pending)> {
+    sparse::fix(binary)?;
     combined::split(binary)?;
     for function in binary.functions.keys().copied().collect::<Vec<_>>() {
-        pointers::mend(binary, function)?;
+        pointers::fix(binary, function)?;
     }
     let split_samplers = bindings::separate(binary)?;
     // Now that a texture and its sampler are apart, and before any type depends on its uses.
-    aliases::mend(binary)?;
-    coherence::mend(binary)?;
-    depth::mend(binary)?;
-    let atomics = atomics::mend(binary)?;
-    // Before the size queries are mended, since it asks for sizes itself.
-    operands::mend(binary)?;
-    let layer_queries = layers::mend(binary)?;
+    aliases::fix(binary)?;
+    coherence::fix(binary)?;
+    depth::fix(binary)?;
+    let atomics = atomics::fix(binary)?;
+    // Before the size queries are rewritten, since it adds some.
+    operands::fix(binary)?;
+    let layer_queries = layers::fix(binary)?;
     // Last, because it hides which variable a texture comes from.
-    let stand_ins = arrays::mend(binary)?;
+    let proxies = arrays::fix(binary)?;
     let coordinate_types = operands::coordinate_types(binary);
-    Ok((split_samplers, Pending { layer_queries, atomics, stand_ins, coordinate_types }))
+    Ok((split_samplers, Pending { layer_queries, atomics, proxies, coordinate_types }))
 }
 
 impl Pending {
     /// What the reader has to be given, though no function may name it.
     pub(super) fn globals(&self) -> impl Iterator<Item = Id> {
-        self.stand_ins.arrays().chain(self.coordinate_types)
+        self.proxies.arrays().chain(self.coordinate_types)
     }
 
     pub(super) fn finish(self, module: &mut naga::Module, handles: &Handles) -> Result<()> {
         depth::finish(module);
         self.layer_queries.finish(module, handles);
         self.atomics.finish(module, handles);
-        self.stand_ins.finish(module, handles)
+        self.proxies.finish(module, handles)
     }
 }
 

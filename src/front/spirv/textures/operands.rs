@@ -1,8 +1,8 @@
 //! The optional operands of image instructions.
 //!
-//! naga's reader skips those that it does not know: the offset of a fetch, an offset that is no
-//! constant, a least level of detail. It takes any level of a comparison for zero, and cuts the
-//! fraction off an array layer that should be rounded.
+//! naga's reader skips those that it does not know: the offset of a fetch, a non-constant offset
+//! and a minimum level of detail. It treats the level of a depth comparison as zero, and truncates
+//! an array layer that should be rounded.
 
 use rspirv::spirv::{Dim, GlslStd450Op as Glsl, ImageOperands as Mask, Op};
 
@@ -11,7 +11,7 @@ use crate::{
     Result,
     front::spirv::{
         binary::{Binary, Code, Edit, Id, Image, Instruction, Kind, Numeric},
-        refusal::{malformed, unsupported},
+        errors::{malformed, unsupported},
     },
 };
 
@@ -32,7 +32,7 @@ pub(super) fn coordinate_types(binary: &mut Binary) -> [Id; 2] {
     [Numeric::INT, Numeric::UINT].map(|scalar| binary.numeric_type(scalar.with_count(2)))
 }
 
-pub(super) fn mend(binary: &mut Binary) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary) -> Result<()> {
     binary.rewrite(|code, instruction| {
         let op = instruction.op;
         if !(is_sampling(op) || matches!(op, Op::ImageFetch | Op::ImageRead | Op::ImageWrite)) {
@@ -44,7 +44,10 @@ pub(super) fn mend(binary: &mut Binary) -> Result<()> {
         access.coordinate = code.resize(access.coordinate, 32)?;
         let coordinate = code.numeric_of(access.coordinate)?;
         if coordinate.count < image.coordinates() + u32::from(image.arrayed) {
-            return Err(malformed(format!("a coordinate does not fit {}", code.describe(texture))));
+            return Err(malformed(format!(
+                "a coordinate has too few components for {}",
+                code.describe(texture)
+            )));
         }
 
         if is_sampling(op) {
@@ -161,17 +164,17 @@ fn sample(code: &mut Code, ty: Id, mut access: Access, image: Image) -> Result<I
         // Each offset picks the texel that a gather gives last.
         return code.construct(ty, |code, index, _| {
             let offset = code.extract(offsets, index)?;
-            let texels = sample_beside(code, ty, access.clone(), image, offset)?;
+            let texels = sample_with_offset(code, ty, access.clone(), image, offset)?;
             code.extract(texels, 3)
         });
     }
     match access.take(Mask::CONST_OFFSET | Mask::OFFSET) {
-        Some(offset) => sample_beside(code, ty, access, image, offset),
+        Some(offset) => sample_with_offset(code, ty, access, image, offset),
         None => Ok(code.op(access.op, ty, &access.operands())),
     }
 }
 
-/// naga has no bias for 1D and depth textures. Scaling the gradients by `2^bias` picks the same level.
+/// naga has no bias for 1D and depth textures. Gradients times `2^bias` pick the same level.
 fn bias_as_gradients(code: &mut Code, access: &mut Access, image: Image, bias: Id) -> Result<()> {
     let ty = Numeric::FLOAT.with_count(image.coordinates());
     let mut components = code.components(access.coordinate)?;
@@ -193,7 +196,7 @@ fn bias_as_gradients(code: &mut Code, access: &mut Access, image: Image, bias: I
     Ok(())
 }
 
-fn sample_beside(
+fn sample_with_offset(
     code: &mut Code,
     ty: Id,
     mut access: Access,

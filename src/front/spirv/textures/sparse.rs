@@ -1,7 +1,7 @@
-//! Sparse reads, which naga's reader lacks, where nothing asks whether the texels were resident.
+//! Turns sparse reads, which naga's reader lacks, into plain reads if residency is never tested.
 //!
-//! DXC and Slang emit one for every overload with a `status` argument. It gives the texel of the
-//! plain read, and a code that only `OpImageSparseTexelsResident` can make sense of.
+//! DXC and Slang emit one for every overload with a `status` argument. It returns the same texel as
+//! a plain read, and a code that only `OpImageSparseTexelsResident` can interpret.
 
 use rspirv::spirv::Op;
 
@@ -9,11 +9,11 @@ use crate::{
     Result,
     front::spirv::{
         binary::{Binary, Edit},
-        refusal::unsupported_instruction,
+        errors::unsupported_instruction,
     },
 };
 
-pub(super) fn mend(binary: &mut Binary) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary) -> Result<()> {
     binary.rewrite(|code, instruction| {
         let plain = match instruction.op {
             Op::ImageSparseSampleImplicitLod => Op::ImageSampleImplicitLod,

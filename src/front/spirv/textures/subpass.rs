@@ -1,4 +1,4 @@
-//! Subpass inputs, which naga's IR does not have. Each becomes a texture, and the reflection says so.
+//! Turns subpass inputs, which naga's IR lacks, into textures that the reflection lists.
 //!
 //! ```glsl
 //! layout(input_attachment_index = 0, binding = 1) uniform subpassInput albedo;   // before
@@ -17,13 +17,13 @@ use crate::{
     Result,
     front::spirv::{
         binary::{Binary, Code, Edit, Id, Image, Instruction, Numeric},
-        refusal::{malformed, unsupported},
+        errors::{malformed, unsupported},
     },
     reflection::InputAttachment,
 };
 
 /// Runs before the inputs are listed, since it adds one.
-pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<Vec<InputAttachment>> {
+pub(in crate::front::spirv) fn fix(binary: &mut Binary) -> Result<Vec<InputAttachment>> {
     let (mut variables, mut attachments) = (HashSet::new(), Vec::new());
     for (variable, ty) in binary.variables(StorageClass::UniformConstant)? {
         let Ok(image @ Image { dim: Dim::DimSubpassData, .. }) = image_in(binary, variable) else {

@@ -19,22 +19,22 @@ use std::{
 
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
-use super::layout::{Field, Form, Layout, MOST_FIELDS};
+use super::layout::{Field, Form, Layout, MAX_FIELDS};
 use crate::{
     Result,
     front::spirv::{
         binary::{Atomics, Binary, Id, Kind, NO_ID, Target, Type},
-        refusal::{malformed, too_large},
+        errors::{malformed, too_large},
     },
 };
 
 const UNIFORM_ALIGNMENT: u32 = 16;
 const LARGEST_ALIGNMENT: u32 = 32;
-const MOST_BYTES: u32 = 1 << 30;
+const MAX_BYTES: u32 = 1 << 30;
 
-/// Where a value lies.
+/// The position of a value in a buffer, and the layout rules that apply there.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Site {
+struct Placement {
     class: StorageClass,
     /// What every address of it is a multiple of.
     alignment: u32,
@@ -42,24 +42,24 @@ struct Site {
     room: u32,
     matrix_stride: Option<u32>,
     row_major: bool,
-    /// Whether a struct is to be [`Form::Spread`] in any case.
-    spread: bool,
+    /// Whether a struct is to be [`Form::Flattened`] in any case.
+    flattened: bool,
     /// Atomics change the type of their member, so such a buffer shares no type with values.
     atomics: Option<Atomics>,
 }
 
 #[derive(Default)]
 pub(super) struct Planner {
-    known: HashMap<(Id, Site), Rc<Layout>>,
+    known: HashMap<(Id, Placement), Rc<Layout>>,
     /// The types whose offsets and strides the reader is to see.
     stored_types: HashSet<Id>,
 }
 
-impl Site {
-    /// The site `offset` bytes further on, or any multiple of that.
+impl Placement {
+    /// The placement `offset` bytes further on, or any multiple of that.
     fn after(self, offset: u32, room: u32) -> Self {
         let alignment = 1 << (self.alignment | offset).trailing_zeros();
-        Self { alignment, room, spread: false, ..self }
+        Self { alignment, room, flattened: false, ..self }
     }
 
     /// Whether the address space allows an array or struct of `size` bytes here.
@@ -70,7 +70,7 @@ impl Site {
     }
 }
 
-/// The reader refuses a runtime-sized array of uniform buffers, so it gets one element for now.
+/// The reader rejects a runtime-sized array of uniform buffers, so it gets one element for now.
 pub(super) fn of_binding_array(
     binary: &mut Binary,
     ty: Id,
@@ -88,19 +88,19 @@ impl Planner {
         class: StorageClass,
         atomics: Option<Atomics>,
     ) -> Result<Rc<Layout>> {
-        let site = Site {
+        let placement = Placement {
             class,
             alignment: LARGEST_ALIGNMENT,
-            room: MOST_BYTES,
+            room: MAX_BYTES,
             matrix_stride: None,
             row_major: false,
-            spread: false,
+            flattened: false,
             atomics,
         };
-        self.of(binary, block, site)
+        self.of(binary, block, placement)
     }
 
-    /// Makes the other types those of mere values, which naga lays out as it likes.
+    /// Makes the other types plain value types, which naga lays out itself.
     pub fn forget_other_offsets(&self, binary: &mut Binary) {
         for (&(Target::Id(ty) | Target::Member(ty, _)), decorations) in &mut binary.decorations {
             if !self.stored_types.contains(&ty) {
@@ -111,35 +111,35 @@ impl Planner {
         }
     }
 
-    fn of(&mut self, binary: &mut Binary, ty: Id, site: Site) -> Result<Rc<Layout>> {
-        if let Some(known) = self.known.get(&(ty, site)) {
+    fn of(&mut self, binary: &mut Binary, ty: Id, placement: Placement) -> Result<Rc<Layout>> {
+        if let Some(known) = self.known.get(&(ty, placement)) {
             return Ok(Rc::clone(known));
         }
-        if self.known.len() > MOST_FIELDS * 16 {
-            return Err(too_large("different places in buffers", MOST_FIELDS * 16));
+        if self.known.len() > MAX_FIELDS * 16 {
+            return Err(too_large("distinct member layouts in buffers", MAX_FIELDS * 16));
         }
         let layout = match binary.ty(ty)? {
             Type::Numeric(numeric) if numeric.kind != Kind::Bool => {
-                self.of_numeric(binary, ty, numeric, site)?
+                self.of_numeric(binary, ty, numeric, placement)?
             }
             Type::Matrix { column, columns } => {
-                self.of_matrix(binary, ty, column, columns, site)?
+                self.of_matrix(binary, ty, column, columns, placement)?
             }
             Type::Array { element, length } => {
                 let stride = binary.decoration(ty, Decoration::ArrayStride);
-                self.of_sequence(binary, ty, element, length, stride, site)?
+                self.of_sequence(binary, ty, element, length, stride, placement)?
             }
-            Type::Struct(members) => self.of_struct(binary, ty, &members, site)?,
+            Type::Struct(members) => self.of_struct(binary, ty, &members, placement)?,
             _ => {
                 return Err(malformed(format!(
-                    "a buffer holds the type %{ty}, which has no bytes"
+                    "a buffer holds the type %{ty}, which has no memory layout"
                 )));
             }
         };
-        if !layout.is_spread() {
+        if !layout.is_flattened() {
             self.stored_types.insert(layout.stored_type()?);
         }
-        Ok(Rc::clone(self.known.entry((ty, site)).or_insert(Rc::new(layout))))
+        Ok(Rc::clone(self.known.entry((ty, placement)).or_insert(Rc::new(layout))))
     }
 }
 

@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use rspirv::spirv::{Decoration, Op, StorageClass};
 
-use super::{MOST_BYTES, Planner, Site, UNIFORM_ALIGNMENT, declare_struct};
+use super::{MAX_BYTES, Placement, Planner, UNIFORM_ALIGNMENT, declare_struct};
 use crate::{
     Result,
     front::spirv::{
         binary::{Atomics, Binary, Id, NO_ID, Numeric, Type},
-        buffers::layout::{Field, Form, Layout, spread},
-        refusal::{malformed, too_large, unsupported},
+        buffers::layout::{Field, Form, Layout, flattened},
+        errors::{malformed, too_large, unsupported},
     },
 };
 
@@ -20,23 +20,26 @@ impl Planner {
         binary: &mut Binary,
         ty: Id,
         numeric: Numeric,
-        site: Site,
+        placement: Placement,
     ) -> Result<Layout> {
-        if site.class == StorageClass::PushConstant && numeric.is_integer() && numeric.bits == 16 {
+        if placement.class == StorageClass::PushConstant
+            && numeric.is_integer()
+            && numeric.bits == 16
+        {
             return Err(unsupported("a 16-bit integer in push constants")
                 .note("pack two of them into a 32-bit integer"));
         }
         let width = numeric.bits / 8;
         let alignment = width * numeric.count.next_power_of_two();
-        let may_be_atomic = site.atomics == Some(Atomics::InVectors) && numeric.count > 1;
-        if alignment <= site.alignment && !may_be_atomic {
+        let may_be_atomic = placement.atomics == Some(Atomics::InVectors) && numeric.count > 1;
+        if alignment <= placement.alignment && !may_be_atomic {
             return Ok(Layout::single(ty, ty, Form::Plain, width * numeric.count, alignment));
         }
         if numeric.count == 1 {
             return Err(malformed("a number in a buffer is misaligned"));
         }
         let scalar = binary.numeric_type(numeric.with_count(1));
-        self.of_sequence(binary, ty, scalar, Some(numeric.count), Some(width), site)
+        self.of_sequence(binary, ty, scalar, Some(numeric.count), Some(width), placement)
     }
 
     pub(super) fn of_matrix(
@@ -45,15 +48,22 @@ impl Planner {
         ty: Id,
         column: Id,
         columns: u32,
-        site: Site,
+        placement: Placement,
     ) -> Result<Layout> {
-        if !site.row_major {
-            return self.of_sequence(binary, ty, column, Some(columns), site.matrix_stride, site);
+        if !placement.row_major {
+            return self.of_sequence(
+                binary,
+                ty,
+                column,
+                Some(columns),
+                placement.matrix_stride,
+                placement,
+            );
         }
         let column = binary.numeric(column)?;
         let row = binary.numeric_type(column.with_count(columns));
         let transposed = binary.intern(Op::TypeMatrix, NO_ID, &[row, column.count]);
-        let rows = self.of(binary, transposed, Site { row_major: false, ..site })?;
+        let rows = self.of(binary, transposed, Placement { row_major: false, ..placement })?;
         let Layout { size, alignment, .. } = *rows;
         Ok(Layout {
             ty,
@@ -72,45 +82,45 @@ impl Planner {
         element_type: Id,
         length: Option<u32>,
         stride: Option<u32>,
-        site: Site,
+        placement: Placement,
     ) -> Result<Layout> {
         let stride = stride.filter(|&stride| stride > 0);
         let stride =
             stride.ok_or_else(|| malformed("an array or matrix in a buffer has no stride"))?;
-        let size = stride.checked_mul(length.unwrap_or(1)).filter(|&size| size <= MOST_BYTES);
-        let size =
-            size.ok_or_else(|| too_large("bytes in one buffer type", MOST_BYTES as usize))?;
-        let element_site = site.after(stride, stride);
-        let element = self.of(binary, element_type, element_site)?;
-        let is_dense = !element.is_spread() && element.stride() == stride;
+        let size = stride.checked_mul(length.unwrap_or(1)).filter(|&size| size <= MAX_BYTES);
+        let size = size.ok_or_else(|| too_large("bytes in one buffer type", MAX_BYTES as usize))?;
+        let element_placement = placement.after(stride, stride);
+        let element = self.of(binary, element_type, element_placement)?;
+        let is_dense = !element.is_flattened() && element.stride() == stride;
 
-        let may_be_array = match site.class {
+        let may_be_array = match placement.class {
             StorageClass::PushConstant => false,
             StorageClass::Uniform => {
-                site.allows_aggregate(size) && stride.is_multiple_of(UNIFORM_ALIGNMENT)
+                placement.allows_aggregate(size) && stride.is_multiple_of(UNIFORM_ALIGNMENT)
             }
             _ => true,
         };
         let (may_be_plain, is_array) = match binary.ty(ty)? {
-            Type::Matrix { .. } => (size <= site.room, false),
-            Type::Array { .. } => (may_be_array && site.atomics.is_none(), true),
+            Type::Matrix { .. } => (size <= placement.room, false),
+            Type::Array { .. } => (may_be_array && placement.atomics.is_none(), true),
             _ => (false, false),
         };
         if may_be_plain && is_dense && element.is_plain() {
             return Ok(Layout::single(ty, ty, Form::Plain, size, element.alignment));
         }
         // Only a storage buffer's parts are written one by one, so only they need a pointer.
-        if !may_be_array || !is_array && site.class == StorageClass::Uniform {
+        if !may_be_array || !is_array && placement.class == StorageClass::Uniform {
             let parts = (0..binary.part_count(ty)?)
                 .map(|index| (index.to_string(), index * stride, Rc::clone(&element)));
-            return spread(ty, parts.collect());
+            return flattened(ty, parts.collect());
         }
 
         let (element, stored_element) = if is_dense {
             let stored = element.stored_type()?;
             (element, stored)
         } else {
-            let element = self.of(binary, element_type, Site { spread: true, ..element_site })?;
+            let element =
+                self.of(binary, element_type, Placement { flattened: true, ..element_placement })?;
             let stored = self.padded(binary, &element, stride)?;
             (element, stored)
         };

@@ -2,13 +2,13 @@
 
 use rspirv::spirv::Decoration;
 
-use super::{Planner, Site, declare_struct};
+use super::{Placement, Planner, declare_struct};
 use crate::{
     Result,
     front::spirv::{
         binary::{Binary, Id, Target},
-        buffers::layout::{Form, Layout, spread},
-        refusal::{malformed, unsupported},
+        buffers::layout::{Form, Layout, flattened},
+        errors::{malformed, unsupported},
     },
 };
 
@@ -18,7 +18,7 @@ impl Planner {
         binary: &mut Binary,
         ty: Id,
         members: &[Id],
-        site: Site,
+        placement: Placement,
     ) -> Result<Layout> {
         let offset_of = |index| binary.decoration(Target::Member(ty, index), Decoration::Offset);
         let offsets = (0..members.len() as u32).map(offset_of).collect::<Option<Vec<u32>>>();
@@ -30,19 +30,19 @@ impl Planner {
         let mut parts = Vec::new();
         for ((index, &member), &offset) in (0..).zip(members).zip(&offsets) {
             let next = ascending.get(ascending.partition_point(|&other| other <= offset));
-            let room = next.copied().unwrap_or(site.room).saturating_sub(offset);
+            let room = next.copied().unwrap_or(placement.room).saturating_sub(offset);
             let target = Target::Member(ty, index);
-            let member_site = Site {
+            let member_placement = Placement {
                 matrix_stride: binary.decoration(target, Decoration::MatrixStride),
                 row_major: binary.has(target, Decoration::RowMajor),
-                ..site.after(offset, room)
+                ..placement.after(offset, room)
             };
-            let layout = self.of(binary, member, member_site)?;
+            let layout = self.of(binary, member, member_placement)?;
             let name = binary.name(target).map_or_else(|| format!("member_{index}"), str::to_owned);
             if layout.size > room {
                 let block = binary.describe(ty);
                 return Err(unsupported(format!(
-                    "`{name}` of {block}, which reaches into what follows it,"
+                    "`{name}` of {block}, which overlaps the next member,"
                 )));
             }
             parts.push((name, offset, layout));
@@ -50,14 +50,14 @@ impl Planner {
 
         let is_plain = parts.iter().all(|(.., part)| part.is_plain())
             && offsets == ascending
-            && site.atomics.is_none();
-        let spread = spread(ty, parts)?;
-        let size = spread.stride();
-        if site.spread || size > site.room || !site.allows_aggregate(size) {
-            return Ok(spread);
+            && placement.atomics.is_none();
+        let flattened = flattened(ty, parts)?;
+        let size = flattened.stride();
+        if placement.flattened || size > placement.room || !placement.allows_aggregate(size) {
+            return Ok(flattened);
         }
-        let Layout { form: Form::Spread(parts), fields, alignment, .. } = spread else {
-            return Ok(spread);
+        let Layout { form: Form::Flattened(parts), fields, alignment, .. } = flattened else {
+            return Ok(flattened);
         };
         if is_plain {
             return Ok(Layout::single(ty, ty, Form::Plain, size, alignment));

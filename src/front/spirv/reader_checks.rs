@@ -1,4 +1,4 @@
-//! Malformed or excessive code that would crash or exhaust naga's reader.
+//! Rejects malformed or huge code that would make naga's reader panic or run out of memory.
 
 use std::collections::HashSet;
 
@@ -6,12 +6,12 @@ use rspirv::spirv::Op;
 
 use super::{
     binary::{Binary, Edit, Function},
-    refusal::{malformed, too_large},
+    errors::{malformed, too_large},
 };
 use crate::Result;
 
 /// The reader writes out every part of a composite to replace one.
-const MOST_INSERTED_PARTS: usize = 4 << 20;
+const MAX_INSERTED_PARTS: usize = 4 << 20;
 
 pub(super) fn check(binary: &mut Binary) -> Result<()> {
     binary.functions.values().try_for_each(|function| check_selectors(binary, function))?;
@@ -23,15 +23,17 @@ pub(super) fn check(binary: &mut Binary) -> Result<()> {
                 for &index in path {
                     let count = code.part_count(ty)?;
                     if index >= count {
-                        return Err(malformed(format!("an index does not fit the type %{ty}")));
+                        return Err(malformed(format!(
+                            "an index is out of range for the type %{ty}"
+                        )));
                     }
                     inserted_parts += count as usize;
                     ty = code.part_type(ty, Some(index))?;
                 }
-                if inserted_parts > MOST_INSERTED_PARTS {
+                if inserted_parts > MAX_INSERTED_PARTS {
                     return Err(too_large(
-                        "parts in composites that it changes",
-                        MOST_INSERTED_PARTS,
+                        "elements in composites that `OpCompositeInsert` changes",
+                        MAX_INSERTED_PARTS,
                     ));
                 }
             }

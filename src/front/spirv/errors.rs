@@ -1,4 +1,4 @@
-//! The three ways in which a SPIR-V module is refused.
+//! The errors of SPIR-V input: malformed, too large and unsupported.
 
 use std::fmt::Display;
 
@@ -9,7 +9,7 @@ use rspirv::{
 
 use crate::{Error, ErrorKind};
 
-/// The module breaks a rule of SPIR-V.
+/// The module violates a rule of SPIR-V.
 pub(super) fn malformed(reason: impl Display) -> Error {
     Error::new(ErrorKind::InvalidShader, format!("the SPIR-V is malformed: {reason}"))
 }
@@ -19,7 +19,7 @@ pub(super) fn too_large(what: &str, limit: usize) -> Error {
     Error::new(ErrorKind::Limit, format!("the SPIR-V has more than {limit} {what}"))
 }
 
-/// The module is fine, but uses a feature that would be lost.
+/// The module is valid, but uses a feature that would be lost.
 pub(super) fn unsupported(feature: impl Display) -> Error {
     Error::new(ErrorKind::Unsupported, format!("{feature} is not supported in SPIR-V input"))
 }

@@ -17,7 +17,7 @@ use crate::{
     front::spirv::binary::{Binary, Block, Code, Id, Instruction, Numeric},
 };
 
-pub(in crate::front::spirv) fn mend(binary: &mut Binary) -> Result<()> {
+pub(super) fn fix(binary: &mut Binary) -> Result<()> {
     let mut initializers = HashMap::new();
     for (variable, ty) in binary.variables(StorageClass::Workgroup)? {
         if let Some(&value) = binary.definition(variable)?.operands.get(1) {
