@@ -37,6 +37,7 @@
 mod back;
 mod error;
 mod front;
+mod intrinsics;
 pub mod ir;
 pub mod limits;
 pub mod passes;
@@ -49,13 +50,16 @@ pub mod wgpu;
 
 pub use back::{
     WriterChecks,
-    msl::{MslSlots, MslTarget, VertexBufferSizes},
+    msl::{ArgumentBuffers, MslSlots, MslTarget, VertexBufferSizes},
     spirv::SpirvTarget,
     wgsl::WgslTarget,
 };
 pub use error::{Error, ErrorKind, Place, Result, SourceFile};
 pub use naga;
-pub use passes::vertex_pulling::VertexBuffer;
+pub use passes::{
+    clip_space::{ClipSpace, DepthRange},
+    vertex_pulling::VertexBuffer,
+};
 pub use pipeline::{
     Clip, ClipMode, ClipPlanes, Compiled, CompiledRender, CompiledStage, ComputePipeline,
     DepthClamp, Inspector, ParameterPlacement, Pipeline, RenderPipeline, Robustness, SingleStage,
@@ -64,6 +68,7 @@ pub use pipeline::{
 pub use reflection::Reflection;
 pub use shader::{Entry, Shader};
 pub use stage::Stage;
+pub use tessellation::state::*;
 pub use wgpu_types;
 
 #[cfg(doctest)]

@@ -174,6 +174,16 @@ impl<'a> Reached<'a> {
             }
             Item::Expression(handle) => {
                 let mut expression = module.global_expressions[handle].clone();
+                // These two have result types that no handle names.
+                if let Expression::Math { fun: MathFunction::Modf | MathFunction::Frexp, .. } =
+                    expression
+                {
+                    module
+                        .special_types
+                        .predeclared_types
+                        .values()
+                        .for_each(|&ty| self.add_type(ty));
+                }
                 walk::expression(&mut expression, |reference| self.add_at_module_scope(reference));
             }
             Item::Function(handle) => {

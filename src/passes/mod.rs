@@ -20,6 +20,7 @@
 
 pub mod array_lengths;
 pub mod clip_distances;
+pub(crate) mod clip_space;
 mod coverage;
 pub(crate) mod demotion;
 pub(crate) mod depth_clamp;

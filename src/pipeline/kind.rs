@@ -50,7 +50,7 @@ impl Kind for Render {
         reflection: Reflection,
     ) -> Option<CompiledRender<T>> {
         let fragment = stages.pop_if(|last| last.stage == ShaderStage::Fragment);
-        Some(CompiledRender { vertex: stages.pop()?, fragment, reflection })
+        Some(CompiledRender { vertex: stages.pop()?, compute: stages, fragment, reflection })
     }
 }
 

@@ -19,6 +19,7 @@ use crate::{
     ir::Global,
     passes::{
         clip_distances::{self, Planes},
+        clip_space::convert_position,
         depth_clamp::clamp_frag_depth,
         interpolate_at::supply_sample_offsets,
         overrides,
@@ -138,6 +139,7 @@ fn lower_vertex(
         stage.run("clip_distances", |stage| clip_distances::write_in_stage(stage, &config))?;
     }
 
+    stage.apply("clip_space", |stage| convert_position(stage, state.clip_space));
     match (state.topology, target.point_size) {
         (None, _) | (Some(PrimitiveTopology::PointList), PointSize::Optional) => {}
         (Some(PrimitiveTopology::PointList), PointSize::Required) => {

@@ -23,7 +23,7 @@ pub use state::{
 };
 
 use crate::{
-    Entry, Error, ErrorKind, MslTarget, Result, SpirvTarget, Stage, VertexBuffer,
+    ClipSpace, Entry, Error, ErrorKind, MslTarget, Result, SpirvTarget, Stage, VertexBuffer,
     back::{Backend, Platform, WriterChecks, naga_ir::NagaTarget, wgsl::WgslTarget},
     ir,
     limits::stack::with_stack,
@@ -290,6 +290,13 @@ impl<K: Rasterizing> Pipeline<'_, K> {
     #[must_use]
     pub fn sample_mask(mut self, mask: u32) -> Self {
         self.state.sample_mask = mask;
+        self
+    }
+
+    /// Converts the position from this clip space: for shaders that have y down, or OpenGL's depth.
+    #[must_use]
+    pub fn clip_space(mut self, from: ClipSpace) -> Self {
+        self.state.clip_space = from;
         self
     }
 

@@ -20,6 +20,9 @@ pub struct CompiledStage<T> {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CompiledRender<T> {
+    /// The compute stages that emulate tessellation and geometry stages, in the order of the
+    /// [`Steps`](crate::reflection::Steps).
+    pub compute: Vec<CompiledStage<T>>,
     /// The vertex stage.
     pub vertex: CompiledStage<T>,
     /// The fragment stage. A depth-only pipeline has one if its state needs one.

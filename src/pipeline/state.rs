@@ -4,7 +4,7 @@ use naga::ResourceBinding;
 use wgpu_types::PrimitiveTopology;
 
 use crate::{
-    VertexBuffer,
+    ClipSpace, PrimitiveState, VertexBuffer,
     passes::{Multisampling, clip_distances::Counts, overrides, robustness::BindingArrayCounts},
 };
 
@@ -36,6 +36,10 @@ pub struct State {
     pub sample_mask: u32,
     /// Whether `frag_depth` is clamped.
     pub depth_clamp: DepthClamp,
+    /// How the position is converted to the target's clip space.
+    pub clip_space: ClipSpace,
+    /// What only a pipeline with tessellation or geometry stages needs.
+    pub primitives: PrimitiveState,
     /// Clip and cull distances.
     pub clip: Clip,
     /// The device's number of locations between stages, which added varyings stay below.
@@ -57,6 +61,8 @@ impl Default for State {
             multisampling: Multisampling::default(),
             sample_mask: u32::MAX,
             depth_clamp: DepthClamp::default(),
+            clip_space: ClipSpace::default(),
+            primitives: PrimitiveState::default(),
             clip: Clip::default(),
             max_inter_stage_variables: wgpu_types::Limits::defaults()
                 .max_inter_stage_shader_variables,

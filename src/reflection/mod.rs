@@ -1,16 +1,20 @@
 //! What a host must know to bind and run compiled stages.
 
 mod input_attachment;
+mod metal;
 mod resources;
 mod split_sampler;
 mod stage;
+mod steps;
 
 use naga::ShaderStage;
 
 pub use input_attachment::InputAttachment;
+pub use metal::*;
 pub use resources::{Access, Resource, ResourceKind, Role, Slot};
 pub use split_sampler::SplitSampler;
 pub use stage::{Immediates, StageReflection, Varying, VulkanRequirements, WorkgroupVariable};
+pub use steps::*;
 
 use crate::passes::{
     clip_distances::Link,
@@ -35,6 +39,9 @@ pub struct Reflection {
     pub split_samplers: Vec<SplitSampler>,
     /// The subpass inputs of SPIR-V, which have become textures.
     pub input_attachments: Vec<InputAttachment>,
+    /// With tessellation or geometry stages, what to dispatch before the draw.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub steps: Option<Steps>,
 }
 
 impl Reflection {

@@ -29,6 +29,9 @@ pub struct Resource {
     /// For a buffer, the fewest bytes that may be bound. There is no minimum for a pulled vertex
     /// buffer, nor in MSL for a bounds-checked buffer that ends in a runtime-sized array.
     pub min_size: Option<u32>,
+    /// Whether the compiled code still accesses it. One that only dead code used keeps its slot and
+    /// its place in a layout, but Metal and Vulkan need nothing bound there.
+    pub used: bool,
     /// Where the compiled code expects it.
     pub slot: Slot,
 }
@@ -48,6 +51,8 @@ pub enum Role {
     VertexBufferSizes,
     /// A buffer that a user's pass has [added](crate::Stage::add_buffer), under the resource's name.
     Pass,
+    /// A buffer that the [`Steps`](super::Steps) need, which they list under its binding.
+    Steps,
 }
 
 /// What a [`Resource`] is.
@@ -85,6 +90,7 @@ pub enum Access {
 /// Where compiled code expects a [`Resource`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[non_exhaustive]
 pub enum Slot {
     /// In SPIR-V, WGSL and naga's IR.
     Descriptor {
@@ -99,6 +105,15 @@ pub enum Slot {
     Texture(u8),
     /// Metal's `[[sampler(n)]]`.
     Sampler(u8),
+    /// A member of one of Metal's argument buffers.
+    Argument {
+        /// The argument buffer's `[[buffer(n)]]`.
+        buffer: u8,
+        /// The member's `[[id(n)]]`. The elements of a binding array count up from it.
+        id: u32,
+        /// Its first byte in the argument buffer.
+        offset: u32,
+    },
     /// An external texture on Metal.
     ExternalTexture {
         /// The `[[texture(n)]]` of each plane.
@@ -114,7 +129,7 @@ impl Resource {
         ResourceBinding { group: self.group, binding: self.binding }
     }
 
-    pub(super) fn of(
+    pub(crate) fn of(
         module: &Module,
         global: &GlobalVariable,
         counts: &BindingArrayCounts,
@@ -149,6 +164,7 @@ impl Resource {
             group,
             binding,
             role: Role::Shader,
+            used: true,
             kind,
             count,
             min_size: (global.space != AddressSpace::Handle).then(|| types::size_of(module, ty)),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use naga::{AddressSpace, Binding, BuiltIn, Module, ShaderStage, valid::ModuleInfo};
 
-use super::Resource;
+use super::{MetalRequirements, Resource};
 use crate::{
     Result,
     ir::types,
@@ -41,6 +41,9 @@ pub struct StageReflection {
     pub language_version: Option<(u8, u8)>,
     /// In SPIR-V, what the device must be created with.
     pub vulkan: Option<VulkanRequirements>,
+    /// In MSL, what the host must do besides binding.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub metal: Option<MetalRequirements>,
 }
 
 /// What SPIR-V needs of a device, beyond the first Vulkan that takes its version: 1.0 for SPIR-V
@@ -125,6 +128,7 @@ impl StageReflection {
             workgroup_memory: Vec::new(),
             language_version: None,
             vulkan: None,
+            metal: None,
         };
 
         let uses = info.get_entry_point(0);

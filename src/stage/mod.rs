@@ -10,6 +10,7 @@ mod composites;
 mod extra_builtins;
 mod interface;
 mod leaf;
+pub(crate) mod primitive;
 mod requests;
 mod wrapper;
 
@@ -29,6 +30,7 @@ pub use self::{
     extra_builtins::ExtraBuiltIn,
     interface::Interface,
     leaf::{Leaf, LeafType, Port},
+    primitive::{GeometryOutput, PrimitiveKind},
     requests::PassParameter,
     wrapper::{Outputs, Wrapper},
 };

@@ -1,4 +1,5 @@
 //! Tessellation and geometry stages, lowered to compute and vertex stages.
 
+pub(crate) mod state;
 #[expect(dead_code, reason = "no lowering calls it yet")]
-mod tessellator;
+pub(crate) mod tessellator;

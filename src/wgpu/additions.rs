@@ -66,7 +66,7 @@ pub(super) fn entries(reflection: &Reflection, delivery: Delivery) -> Vec<BindGr
                 (Role::VertexBuffer(_), Delivery::BindGroup) => {
                     BufferBindingType::Storage { read_only: true }
                 }
-                (Role::Pass, _) => BufferBindingType::Storage {
+                (Role::Pass | Role::Steps, _) => BufferBindingType::Storage {
                     read_only: resource.kind == ResourceKind::StorageBuffer(Access::Read),
                 },
                 (Role::Parameters, _) => BufferBindingType::Uniform,

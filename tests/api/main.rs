@@ -7,6 +7,7 @@ mod modules;
 #[path = "../support/seeded.rs"]
 mod seeded;
 
+mod ahead_of_time;
 mod canonical_io;
 mod clip_passes;
 mod command_line;
@@ -21,12 +22,14 @@ mod optimize;
 mod output_refusals;
 mod output_wgsl;
 mod overrides;
+mod primitive_input;
 mod range_analysis;
 mod reused_writer;
 mod runtime_parameters;
 mod safety;
 mod simplify;
 mod stage_matching;
+mod user_passes;
 mod vertex_layouts;
 #[cfg(feature = "wgpu")]
 mod wgpu_metal;

@@ -24,3 +24,4 @@ mod output_layouts;
 mod output_non_uniform;
 mod output_requirements;
 mod output_support;
+mod primitive_input;

@@ -27,8 +27,24 @@ pub struct MslTarget {
     /// The `[[buffer(n)]]` of the runtime parameters, which hold the sizes of buffers, in every
     /// stage. By default the lowest free one.
     pub sizes_slot: Option<u8>,
+    /// Puts each group's resources in an argument buffer. By default each takes a slot of its own.
+    pub argument_buffers: Option<ArgumentBuffers>,
+    /// Reads subpass input *n* from `[[color(n)]]`. By default it is a texture.
+    pub framebuffer_fetch: bool,
+    /// Leaves the overrides that are given no value open, as function constants.
+    pub function_constants: bool,
     /// What the writer checks.
     pub checks: WriterChecks,
+}
+
+/// The address space of argument buffers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "camelCase"))]
+pub enum ArgumentBuffers {
+    /// `constant`
+    Constant,
+    /// `device`, which Metal needs once an argument buffer has many members.
+    Device,
 }
 
 impl Backend for MslTarget {
@@ -84,8 +100,7 @@ impl Backend for MslTarget {
             ..Default::default()
         };
 
-        let (code, written) = writer::write(&module, info, &options, &pipeline_options)
-            .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))?;
+        let (code, written) = writer::write(&module, info, &options, &pipeline_options)?;
         for name in written.entry_point_names {
             stage.entry_point =
                 name.map_err(|cause| Error::from_cause(ErrorKind::Binding, &cause))?;

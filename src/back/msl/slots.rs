@@ -81,7 +81,7 @@ pub(super) fn assign(
                     tables.error(Claimant::Resource(index), "has no Metal slot in the binding map")
                 );
             }
-            Role::Shader | Role::Pass => mapped,
+            Role::Shader | Role::Pass | Role::Steps => mapped,
             Role::VertexBuffer(index) => {
                 explicit.and_then(|slots| slots.vertex_buffers.get(&index).copied()).or(mapped)
             }
@@ -179,7 +179,9 @@ impl Tables<'_> {
         };
         let Resource { role, group, binding, .. } = self.resources[index];
         match role {
-            Role::Shader | Role::Pass => format!("`@group({group}) @binding({binding})`"),
+            Role::Shader | Role::Pass | Role::Steps => {
+                format!("`@group({group}) @binding({binding})`")
+            }
             Role::VertexBuffer(index) => format!("vertex buffer {index}"),
             Role::Parameters | Role::VertexBufferSizes => "the buffer of sizes".to_owned(),
         }
@@ -214,7 +216,7 @@ fn bind_target(resource: &Resource) -> msl::BindTarget {
             target.external_texture =
                 Some(msl::BindExternalTextureTarget { planes, params: parameters });
         }
-        Slot::Descriptor { .. } => {}
+        Slot::Descriptor { .. } | Slot::Argument { .. } => {}
     }
     target
 }

@@ -1,6 +1,6 @@
 //! Reports unsupported features by name, before naga's reader drops them or reports a bare number.
 
-use rspirv::spirv::{Decoration, Dim, ExecutionModel, ImageFormat, Op, StorageClass};
+use rspirv::spirv::{Decoration, Dim, ImageFormat, Op, StorageClass};
 
 use super::{
     binary::{Binary, Id, Instruction, Target, Type},
@@ -10,25 +10,6 @@ use crate::Result;
 
 /// The most scalars in one type. naga panics once a size in bytes overflows.
 const MAX_SCALARS: u64 = 1 << 26;
-
-pub(super) fn check_stages(binary: &Binary) -> Result<()> {
-    use ExecutionModel::*;
-    for entry in &binary.entries {
-        let stage = match entry.model {
-            Vertex | Fragment | GLCompute => continue,
-            TessellationControl => "tessellation control",
-            TessellationEvaluation => "tessellation evaluation",
-            Geometry => "geometry",
-            TaskNV | TaskEXT => "task",
-            MeshNV | MeshEXT => "mesh",
-            Kernel => "OpenCL kernel",
-            _ => "ray tracing",
-        };
-        return Err(unsupported(format!("the {stage} stage `{}`", entry.name))
-            .note("SPIR-V input takes vertex, fragment and compute stages"));
-    }
-    Ok(())
-}
 
 /// Checks what the functions use, and forgets the other variables, whatever they are.
 ///

@@ -85,7 +85,7 @@ struct Rewritten {
 }
 
 fn rewrite(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Rewritten> {
-    features::check_stages(binary)?;
+    interface::check_stages(binary)?;
     interface::name_functions(binary)?;
     binary.drop_unused_functions()?;
 

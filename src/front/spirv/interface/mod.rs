@@ -22,6 +22,7 @@ pub(super) use self::{
 use super::{
     binary::{Binary, Id},
     constants::lengths::Evaluator,
+    errors::unsupported,
 };
 use crate::{Result, stage::ExtraBuiltIn};
 
@@ -82,4 +83,23 @@ impl Stage {
     pub(super) fn variables(&self) -> impl Iterator<Item = Id> {
         self.inputs.iter().chain(&self.outputs).map(|piece| piece.variable).chain(self.demoted)
     }
+}
+
+pub(super) fn check_stages(binary: &Binary) -> Result<()> {
+    use rspirv::spirv::ExecutionModel::*;
+    for entry in &binary.entries {
+        let stage = match entry.model {
+            Vertex | Fragment | GLCompute => continue,
+            TessellationControl => "tessellation control",
+            TessellationEvaluation => "tessellation evaluation",
+            Geometry => "geometry",
+            TaskNV | TaskEXT => "task",
+            MeshNV | MeshEXT => "mesh",
+            Kernel => "OpenCL kernel",
+            _ => "ray tracing",
+        };
+        return Err(unsupported(format!("the {stage} stage `{}`", entry.name))
+            .note("SPIR-V input takes vertex, fragment and compute stages"));
+    }
+    Ok(())
 }

@@ -1,0 +1,1 @@
+//! Operations that naga's IR lacks, as calls to placeholder functions.
