@@ -2,15 +2,19 @@
 
 use naga::back::{msl, spv};
 
-/// Checks that naga's MSL and SPIR-V writers add themselves. All are on by default.
+use crate::passes::safety::{TableStorage, UnsignedDivision};
+
+/// The checks other than bounds checks that MSL and SPIR-V are given. All are on by default, and each
+/// is left out where it provably does nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WriterChecks {
-    /// Gives every loop an upper bound. A compiler may take an endless loop for unreachable, and
+    /// Makes every loop end, after 2³² iterations at most. A compiler may take an endless loop for unreachable, and
     /// remove the bounds checks around it.
     pub bound_loops: bool,
     /// Zeroes workgroup memory before the shader runs.
     pub zero_workgroup_memory: bool,
-    /// Gives integer division by zero, and its overflow, the results that WGSL defines.
+    /// Gives integer division by zero, and its overflow, the results that WGSL defines. In MSL
+    /// it also works around [a fault of Apple's compiler](UnsignedDivision::Miscompiled).
     pub check_division: bool,
 }
 
@@ -25,26 +29,22 @@ impl WriterChecks {
     pub(crate) const NONE: Self =
         Self { bound_loops: false, zero_workgroup_memory: false, check_division: false };
 
-    /// The options that tell naga's MSL writer which checks to add.
+    /// The options that keep naga's MSL writer from making the checks again.
     pub(super) fn msl_options(self) -> msl::Options {
         msl::Options {
-            zero_initialize_workgroup_memory: self.zero_workgroup_memory,
-            force_loop_bounding: self.bound_loops,
-            emit_int_div_checks: self.check_division,
+            zero_initialize_workgroup_memory: false,
+            force_loop_bounding: false,
+            emit_int_div_checks: false,
             ..msl::Options::default()
         }
     }
 
-    /// The options that tell naga's SPIR-V writer which checks to add.
+    /// The options that keep naga's SPIR-V writer from making the checks again.
     pub(super) fn spirv_options(self) -> spv::Options<'static> {
         spv::Options {
-            zero_initialize_workgroup_memory: if self.zero_workgroup_memory {
-                spv::ZeroInitializeWorkgroupMemoryMode::Polyfill
-            } else {
-                spv::ZeroInitializeWorkgroupMemoryMode::None
-            },
-            force_loop_bounding: self.bound_loops,
-            emit_int_div_checks: self.check_division,
+            zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
+            force_loop_bounding: false,
+            emit_int_div_checks: false,
             ..spv::Options::default()
         }
     }
@@ -58,4 +58,20 @@ pub(crate) enum Platform {
     PossiblyMetal,
     /// Those of Direct3D, OpenGL or a browser.
     Other,
+}
+
+impl Platform {
+    pub(crate) fn unsigned_division(self) -> UnsignedDivision {
+        match self {
+            Self::PossiblyMetal => UnsignedDivision::Miscompiled,
+            Self::Vulkan | Self::Other => UnsignedDivision::Reliable,
+        }
+    }
+
+    pub(crate) fn table_storage(self) -> TableStorage {
+        match self {
+            Self::Vulkan => TableStorage::Variable,
+            Self::PossiblyMetal | Self::Other => TableStorage::Constant,
+        }
+    }
 }

@@ -25,6 +25,8 @@ mod pipelines;
 #[cfg(feature = "wgpu")]
 mod target;
 #[cfg(feature = "wgpu")]
+mod trusted;
+#[cfg(feature = "wgpu")]
 mod window;
 
 #[cfg(feature = "wgpu")]

@@ -1,5 +1,4 @@
-//! Handing SPIR-V or MSL to the driver, past wgpu's compiler and its checks. All the crate's
-//! `unsafe` is here.
+//! Handing SPIR-V or MSL to the driver, past wgpu's compiler and its checks.
 
 #![expect(unsafe_code)]
 
@@ -50,7 +49,7 @@ impl ComputePipeline<'_> {
     ) -> Result<DevicePipeline<wgpu::ComputePipeline>> {
         // SAFETY: the contract is this function's.
         let fitted = unsafe { load(device, descriptor.label, &descriptor.target(device), self) }?;
-        pipelines::compute(device, descriptor, fitted)
+        pipelines::compute(device, descriptor, fitted, Default::default())
     }
 }
 

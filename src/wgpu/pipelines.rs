@@ -1,11 +1,11 @@
 //! Making wgpu's pipelines from fitted code.
 
-use std::{borrow::Cow, ops::Deref};
+use std::ops::Deref;
 
-use naga::{Module, ShaderStage};
+use naga::ShaderStage;
 use wgpu::{BindGroupLayout, Device, Label, ShaderModule};
 
-use super::{Binder, ComputeDescriptor, Fitted, RenderDescriptor, binder::Wants, checks};
+use super::{Binder, ComputeDescriptor, Fitted, RenderDescriptor, binder::Wants, checks, trusted};
 use crate::{CompiledStage, ComputePipeline, Error, ErrorKind, Reflection, RenderPipeline, Result};
 
 /// A [`wgpu::RenderPipeline`] or [`wgpu::ComputePipeline`], which it dereferences to, and the
@@ -46,8 +46,9 @@ impl RenderPipeline<'_> {
         descriptor: &RenderDescriptor<'_>,
     ) -> Result<DevicePipeline<wgpu::RenderPipeline>> {
         let target = descriptor.target(device);
-        let fitted = target.naga(&descriptor.complete(self, &target)?)?;
-        render(device, descriptor, load_naga(device, descriptor.label, fitted))
+        let pipeline = descriptor.complete(self, &target)?;
+        let (fitted, _) = trusted::load(device, descriptor.label, &target, &pipeline)?;
+        render(device, descriptor, fitted)
     }
 }
 
@@ -60,16 +61,10 @@ impl ComputePipeline<'_> {
         device: &Device,
         descriptor: &ComputeDescriptor<'_>,
     ) -> Result<DevicePipeline<wgpu::ComputePipeline>> {
-        let fitted = descriptor.target(device).naga(self)?;
-        compute(device, descriptor, load_naga(device, descriptor.label, fitted))
+        let target = descriptor.target(device);
+        let (fitted, options) = trusted::load(device, descriptor.label, &target, self)?;
+        compute(device, descriptor, fitted, options)
     }
-}
-
-fn load_naga(device: &Device, label: Label<'_>, fitted: Fitted<Module>) -> Fitted<ShaderModule> {
-    fitted.map(|module, _| {
-        let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
-        device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
-    })
 }
 
 pub(super) fn render(
@@ -118,6 +113,7 @@ pub(super) fn compute(
     device: &Device,
     descriptor: &ComputeDescriptor<'_>,
     fitted: Fitted<ShaderModule>,
+    compilation_options: wgpu::PipelineCompilationOptions<'_>,
 ) -> Result<DevicePipeline<wgpu::ComputePipeline>> {
     let (layout, groups) = create_layout(device, descriptor.label, &fitted);
     let stage = first_stage(&fitted)?;
@@ -126,7 +122,7 @@ pub(super) fn compute(
         layout: Some(&layout),
         module: &stage.code,
         entry_point: Some(&stage.entry_point),
-        compilation_options: Default::default(),
+        compilation_options,
         cache: descriptor.cache,
     });
     Ok(DevicePipeline { pipeline, wants: Wants::new(device, descriptor.label, fitted, &groups) })

@@ -87,8 +87,18 @@ impl Target {
         }
     }
 
-    /// Compiles for `ShaderSource::Naga`.
+    /// Compiles for `ShaderSource::Naga`, and leaves it to wgpu to bound loops, check divisions and
+    /// zero workgroup memory.
     pub fn naga<K: Kind>(&self, pipeline: &Pipeline<'_, K>) -> Result<Fitted<Module>> {
+        self.naga_with(pipeline, WriterChecks::NONE)
+    }
+
+    /// Compiles for `ShaderSource::Naga`, with `checks` in the code.
+    pub(super) fn naga_with<K: Kind>(
+        &self,
+        pipeline: &Pipeline<'_, K>,
+        checks: WriterChecks,
+    ) -> Result<Fitted<Module>> {
         let storage_layers = match self.backend {
             Api::Vulkan => StorageLayers::LeftToWgpu,
             _ => StorageLayers::Guarded,
@@ -98,9 +108,7 @@ impl Target {
             Api::Metal => Platform::PossiblyMetal,
             Api::Dx12 | Api::Gl | Api::BrowserWebGpu | Api::Noop => Platform::Other,
         };
-        self.fit(pipeline, Route::Naga, |_| {
-            Ok(NagaTarget { storage_layers, checks: WriterChecks::NONE, platform })
-        })
+        self.fit(pipeline, Route::Naga, |_| Ok(NagaTarget { storage_layers, checks, platform }))
     }
 
     /// Compiles for passthrough on Vulkan.

@@ -20,7 +20,6 @@ pub use self::{
     division::UnsignedDivision,
     loop_counters::COUNTER_NAME,
     tables::{TableStorage, hoist_constant_tables},
-    workgroup::can_zero_workgroup_memory,
 };
 use self::{division::Hazards, loop_counters::AddCounters};
 use super::robustness::{self, AddGuards};
@@ -39,7 +38,7 @@ pub struct Config<'a> {
     pub bound_loops: bool,
     /// Gives integer division by zero, and its overflow, the results that WGSL defines.
     pub check_division: bool,
-    /// Zeroes the workgroup memory of each entry point for which [`can_zero_workgroup_memory`].
+    /// Zeroes workgroup memory, and a task stage's payload, before the shader runs.
     pub zero_workgroup_memory: bool,
     /// Whether the next compiler gets `/` and `%` right.
     pub unsigned_division: UnsignedDivision,
@@ -91,7 +90,8 @@ impl Default for Config<'_> {
 /// The writer can then run with those checks off. Code that is added later gets none of them.
 ///
 /// The proofs take the module's calls to be all that there are, and a dispatch to have the declared
-/// workgroup size. Only the bounds checks can fail.
+/// workgroup size. Fails where the bounds checks do, and for an array to zero whose length is an
+/// override.
 pub fn add_checks(module: &mut Module, config: &Config<'_>) -> Result<()> {
     let plan = plan::plan(module, config)?;
     for (id, changes) in &plan.functions {

@@ -76,7 +76,7 @@ pub(super) fn plan(module: &mut Module, config: &Config<'_>) -> Result<Plan> {
         plan.functions.extend(changes.map(|changes| (id, changes)));
     }
     if let Some(reads) = reads {
-        plan.zeroed = workgroup::plan(module, &reads, config.unsigned_division);
+        plan.zeroed = workgroup::plan(module, &reads, config.unsigned_division)?;
     }
     Ok(plan)
 }

@@ -6,14 +6,14 @@ use std::cell::Cell;
 use naga_pipeline::{
     Shader,
     naga::Module,
-    passes::safety::{Config, UnsignedDivision},
+    passes::safety::{Config, UnsignedDivision, add_checks},
 };
 use proptest::{collection::vec, prelude::*, sample::select};
 
 use super::checked;
 use crate::{
     interpreter::{Datum, Event, Machine, Strays},
-    modules::{parse, wgsl},
+    modules::{parse, refuses, wgsl},
     seeded::for_all,
 };
 
@@ -200,4 +200,26 @@ fn no_generated_program_reads_garbage() {
         count.set(count.get() + 1);
     });
     assert!(zeroed.iter().all(|count| count.get() > 25), "{zeroed:?}");
+}
+
+#[test]
+fn overrides_and_what_the_next_stage_reads_are_allowed_for() {
+    let mut module = parse(
+        "override N: u32; var<workgroup> w: array<u32, 4>;
+         @compute @workgroup_size(N) fn main() { w[0] = w[1]; }",
+    );
+    assert!(wgsl(&checked(&module, &Config::default())).contains("if (local_index == 0u)"));
+
+    module = parse(
+        "override N: u32; var<workgroup> w: array<u32, N>;
+         @compute @workgroup_size(1) fn main() { w[0] = w[1]; }",
+    );
+    refuses(&mut module, "is an override", |module| add_checks(module, &Config::default()));
+
+    module = parse(
+        "enable wgpu_mesh_shader; var<task_payload> payload: vec2u;
+         @task @payload(payload) @workgroup_size(2)
+         fn main() -> @builtin(mesh_task_size) vec3u { payload.x = 1u; return vec3(1u); }",
+    );
+    assert!(wgsl(&checked(&module, &Config::default())).contains("payload = vec2<u32>();"));
 }

@@ -5,30 +5,19 @@ mod reads;
 mod simulation;
 mod zeroing;
 
-use naga::{AddressSpace, ArraySize, EntryPoint, Module, ShaderStage, TypeInner};
+use naga::{ArraySize, EntryPoint, Module, ShaderStage, TypeInner};
 
 pub(super) use self::{reads::Reads, zeroing::zero};
 use super::UnsignedDivision;
-use crate::ir::{FunctionId, Global, types};
+use crate::{
+    Error, ErrorKind, Result,
+    ir::{FunctionId, Global},
+};
 
-/// Whether [`add_checks`](super::add_checks) sees to the workgroup memory of `entry_point`. It does
-/// for a compute stage whose workgroup size and array lengths are no unresolved overrides. For any
-/// other, that is left to the writer.
-pub fn can_zero_workgroup_memory(module: &Module, entry_point: &EntryPoint) -> bool {
-    let is_pending =
-        |ty: &TypeInner| matches!(ty, TypeInner::Array { size: ArraySize::Pending(_), .. });
-    let has_pending_length = module.global_variables.iter().any(|(_, global)| {
-        global.space == AddressSpace::WorkGroup
-            && is_pending(types::resource_type(&module.types, global))
-    });
-    entry_point.stage == ShaderStage::Compute
-        && entry_point.workgroup_size_overrides.is_none()
-        && invocations(entry_point).is_some()
-        && !has_pending_length
-}
-
+/// `None` if the size of the workgroup is an override.
 fn invocations(entry_point: &EntryPoint) -> Option<u32> {
-    entry_point.workgroup_size.into_iter().try_fold(1, u32::checked_mul).filter(|&count| count > 0)
+    let count = entry_point.workgroup_size.into_iter().try_fold(1, u32::checked_mul)?;
+    (count > 0 && entry_point.workgroup_size_overrides.is_none()).then_some(count)
 }
 
 /// For each entry point that has any, the variables that may be read before they are written.
@@ -36,14 +25,33 @@ pub(super) fn plan(
     module: &Module,
     reads: &Reads,
     unsigned_division: UnsignedDivision,
-) -> Vec<(usize, Vec<Global>)> {
-    let of_entry_point = |(index, entry_point)| {
+) -> Result<Vec<(usize, Vec<Global>)>> {
+    let mut plan = Vec::new();
+    for (index, entry_point) in module.entry_points.iter().enumerate() {
         let read = reads.through(FunctionId::EntryPoint(index));
-        if read.is_empty() || !can_zero_workgroup_memory(module, entry_point) {
-            return None;
+        let mut zeroed =
+            simulation::read_before_written(module, index, reads, read, unsigned_division);
+        // The next stage reads these.
+        let output = match entry_point.stage {
+            ShaderStage::Task => entry_point.task_payload,
+            _ => entry_point.mesh_info.as_ref().map(|mesh| mesh.output_variable),
+        };
+        zeroed.extend(output.filter(|output| !zeroed.contains(output)));
+        zeroed.iter().try_for_each(|&variable| require_length(module, variable))?;
+        if !zeroed.is_empty() {
+            plan.push((index, zeroed));
         }
-        let zeroed = simulation::read_before_written(module, index, reads, read, unsigned_division);
-        (!zeroed.is_empty()).then_some((index, zeroed))
-    };
-    module.entry_points.iter().enumerate().filter_map(of_entry_point).collect()
+    }
+    Ok(plan)
+}
+
+fn require_length(module: &Module, variable: Global) -> Result<()> {
+    match module.types[module.global_variables[variable].ty].inner {
+        TypeInner::Array { size: ArraySize::Pending(_), .. } => {
+            Err(Error::new(ErrorKind::Override, "the length of this array is an override")
+                .label(module.global_variables.get_span(variable), "declared here")
+                .note("resolve overrides before zeroing workgroup memory"))
+        }
+        _ => Ok(()),
+    }
 }

@@ -83,7 +83,7 @@ pub(super) fn pointers_read(
 impl Reads {
     /// `None` if the module has no workgroup memory.
     pub(in crate::passes::safety) fn new(module: &Module) -> Option<Self> {
-        (module.global_variables.iter().any(|(_, global)| global.space == AddressSpace::WorkGroup))
+        (module.global_variables.iter().any(|(_, global)| global.space.is_workgroup_like()))
             .then(|| Self { bounds: FastHashMap::default(), by_function: FastHashMap::default() })
     }
 

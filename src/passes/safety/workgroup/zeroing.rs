@@ -19,7 +19,7 @@ pub(in crate::passes::safety) fn zero(
     variables: &[Global],
     division: UnsignedDivision,
 ) {
-    let Some(invocations) = super::invocations(&module.entry_points[index]) else { return };
+    let invocations = super::invocations(&module.entry_points[index]);
     let mut by_count = BTreeMap::<u32, Vec<Leaf>>::new();
     for &variable in variables {
         let ty = module.global_variables[variable].ty;
@@ -33,10 +33,16 @@ pub(in crate::passes::safety) fn zero(
     let rest = std::mem::take(&mut function.body);
     let b = Builder::new(module, function);
     let lane = local_invocation_index(&b);
-    for (count, leaves) in by_count {
-        share_out(&b, count, lane, invocations, |element| {
-            leaves.iter().for_each(|leaf| leaf.zero(&b, element, division));
-        });
+    let zero_all = |invocations| {
+        for (&count, leaves) in &by_count {
+            share_out(&b, count, lane, invocations, |element| {
+                leaves.iter().for_each(|leaf| leaf.zero(&b, element, division));
+            });
+        }
+    };
+    match invocations {
+        Some(invocations) => zero_all(invocations),
+        None => b.if_then(b.equal(lane, 0_u32), || zero_all(1)),
     }
     b.push(Statement::ControlBarrier(Barrier::WORK_GROUP));
     let mut function = b.finish();

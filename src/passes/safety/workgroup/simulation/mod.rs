@@ -46,7 +46,8 @@ pub(super) fn read_before_written(
     unsigned_division: UnsignedDivision,
 ) -> Vec<Global> {
     let entry_point = &module.entry_points[index];
-    let Some(invocations) = super::invocations(entry_point).filter(|&n| n <= MOST_INVOCATIONS)
+    let Some(invocations) =
+        super::invocations(entry_point).filter(|&n| n <= MOST_INVOCATIONS && !read.is_empty())
     else {
         return read;
     };
