@@ -2,6 +2,7 @@
 
 pub(crate) mod late_operands;
 pub(crate) mod module;
+mod primitive;
 #[cfg(feature = "spv-in")]
 pub(crate) mod spirv;
 pub(crate) mod wgsl;

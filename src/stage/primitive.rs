@@ -3,10 +3,18 @@
 //! Whatever its language, such a stage is read as an ordinary function with flat arguments, which
 //! returns a struct of flat outputs.
 
-use naga::{Function, Handle, Module};
+use std::fmt;
 
-use super::Leaf;
-use crate::tessellation::tessellator::{Domain, Spacing, Winding};
+use naga::{Function, Handle, Module, Type};
+
+use super::{
+    Leaf,
+    composites::{self, Returned},
+};
+use crate::{
+    ir::{Builder, Value},
+    tessellation::tessellator::{Domain, Spacing, Winding},
+};
 
 /// A stage between the vertex stage and the rasterizer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,6 +25,16 @@ pub enum PrimitiveKind {
     Evaluation,
     /// A geometry stage.
     Geometry,
+}
+
+impl fmt::Display for PrimitiveKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Control => "tessellation control",
+            Self::Evaluation => "tessellation evaluation",
+            Self::Geometry => "geometry",
+        })
+    }
 }
 
 /// A tessellation or geometry stage, copied out of its shader.
@@ -106,4 +124,16 @@ pub enum GeometryOutput {
     LineStrip,
     /// Strips of triangles.
     TriangleStrip,
+}
+
+/// A struct of varyings, from the values of its leaves in the order of declaration.
+pub(crate) fn from_leaves(b: &Builder<'_>, ty: Handle<Type>, leaves: &[Value]) -> Value {
+    composites::assemble(b, ty, None, &mut leaves.iter()).unwrap_or_else(|| b.zero(ty))
+}
+
+/// The reverse of [`from_leaves`].
+pub(crate) fn into_leaves(b: &Builder<'_>, ty: Handle<Type>, value: Value) -> Vec<Value> {
+    let mut leaves = Vec::new();
+    composites::disassemble(b, Returned::Whole(value), ty, None, &mut leaves);
+    leaves
 }

@@ -13,6 +13,7 @@ mod final_returns;
 mod frexp;
 mod local_constants;
 mod nested_alignment;
+pub(crate) mod primitive;
 mod size;
 mod subgroups;
 mod texel_offsets;

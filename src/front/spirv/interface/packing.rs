@@ -14,7 +14,7 @@ use super::{Piece, Slot};
 use crate::{
     Error, ErrorKind, Result,
     ir::types,
-    passes::entry_point_io::{Leaf, LeafType, Port},
+    stage::{ExtraBuiltIn, Leaf, LeafType, Port},
 };
 
 const VERTICES_OF_A_TRIANGLE: Option<NonZeroU32> = NonZeroU32::new(3);
@@ -60,8 +60,10 @@ pub(super) fn pack(pieces: &[Piece]) -> Result<Vec<Pack<'_>>> {
         let ty = match piece.slot {
             Slot::BuiltIn(BuiltIn::ClipDistances | BuiltIn::CullDistance) => piece.ty,
             Slot::BuiltIn(builtin) => Leaf::builtin(builtin).ty,
-            Slot::Location { .. } => {
-                LeafType { length: piece.ty.length.and(VERTICES_OF_A_TRIANGLE), ..piece.ty }
+            Slot::Location { location, .. } => {
+                let own =
+                    LeafType { length: piece.ty.length.and(VERTICES_OF_A_TRIANGLE), ..piece.ty };
+                ExtraBuiltIn::at(location).map_or(own, ExtraBuiltIn::ty)
             }
         };
         let leaf = Leaf {

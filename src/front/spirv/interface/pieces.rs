@@ -8,7 +8,7 @@
 use std::{collections::HashSet, num::NonZeroU32};
 
 use indexmap::IndexSet;
-use naga::{BuiltIn, Interpolation, Sampling, Scalar, ScalarKind, ShaderStage};
+use naga::{Binding, BuiltIn, Interpolation, Sampling, Scalar, ScalarKind, ShaderStage};
 use rspirv::spirv::{self, Decoration, Op, StorageClass};
 
 use super::Stage;
@@ -20,7 +20,7 @@ use crate::{
     },
     ir::types,
     limits::{MAX_INTERFACE_LEAVES, MAX_LOCATIONS},
-    passes::entry_point_io::LeafType,
+    stage::{ExtraBuiltIn, LeafType},
 };
 
 /// Up to four pieces can share a location.
@@ -48,6 +48,17 @@ pub(in crate::front::spirv) enum Slot {
         interpolation: Option<Interpolation>,
         sampling: Option<Sampling>,
     },
+}
+
+impl Slot {
+    fn of(binding: Binding) -> Self {
+        match binding {
+            Binding::BuiltIn(builtin) => Self::BuiltIn(builtin),
+            Binding::Location { location, interpolation, sampling, .. } => {
+                Self::Location { location, component: 0, blend_src: 0, interpolation, sampling }
+            }
+        }
+    }
 }
 
 /// Lists what `entry` reads and writes. Builtins that it does not touch are left out, as are
@@ -261,6 +272,17 @@ impl Splitter<'_> {
         if !self.uses.touch(self.variable, path) {
             return Ok(());
         }
+        if let Some(extra) = extra_builtin(builtin).filter(|_| self.between_stages) {
+            let (name, ty) = (extra.to_string(), leaf_type(self.binary.numeric(ty)?));
+            let slot = Slot::of(extra.binding());
+            return self.push(Piece {
+                variable: self.variable,
+                path: path.to_vec(),
+                name,
+                ty,
+                slot,
+            });
+        }
         let invariant = self.is_output && self.decoration(owners, Decoration::Invariant).is_some();
         let builtin = naga_builtin(builtin, invariant)?;
         let is_moved = [Decoration::Centroid, Decoration::Sample]
@@ -304,6 +326,14 @@ fn leaf_type(numeric: Numeric) -> LeafType {
         Kind::Float => Scalar::float(width),
     };
     LeafType { scalar, size: types::vector_size(numeric.count as usize), length: None }
+}
+
+fn extra_builtin(builtin: u32) -> Option<ExtraBuiltIn> {
+    match spirv::BuiltIn::from_u32(builtin)? {
+        spirv::BuiltIn::Layer => Some(ExtraBuiltIn::Layer),
+        spirv::BuiltIn::ViewportIndex => Some(ExtraBuiltIn::ViewportIndex),
+        _ => None,
+    }
 }
 
 fn naga_builtin(builtin: u32, invariant: bool) -> Result<BuiltIn> {

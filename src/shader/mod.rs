@@ -1,5 +1,7 @@
 //! A shader that has been read and validated.
 
+mod primitive;
+
 use std::sync::Arc;
 
 use naga::{
@@ -7,6 +9,7 @@ use naga::{
     valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator},
 };
 
+pub use self::primitive::PrimitiveEntry;
 use crate::{
     Error, ErrorKind, Result, SourceFile,
     front::{self, Read},
@@ -195,15 +198,17 @@ impl Shader {
         let amount = if first.is_some() { "more than one" } else { "no" };
         let stage = stage.map(|stage| format!("{} ", ir::stage_name(stage))).unwrap_or_default();
         let name = name.map(|name| format!(" called `{name}`")).unwrap_or_default();
-        let error = Error::new(
-            ErrorKind::EntryPoint,
-            format!("the shader has {amount} {stage}entry point{name}"),
-        );
-        let all: Vec<_> = self
-            .entries()
+        let message = format!("the shader has {amount} {stage}entry point{name}");
+        Err(self.list_entries(Error::new(ErrorKind::EntryPoint, message)))
+    }
+
+    /// Adds a note to `error` that names every entry point.
+    fn list_entries(&self, error: Error) -> Error {
+        let all: Vec<_> = (self.entries())
             .map(|entry| format!("`{}` ({})", entry.name(), ir::stage_name(entry.stage())))
+            .chain(self.primitive_entries().map(|it| format!("`{}` ({})", it.name(), it.kind())))
             .collect();
-        Err(if all.is_empty() { error } else { error.note(format!("it has {}", all.join(", "))) })
+        if all.is_empty() { error } else { error.note(format!("it has {}", all.join(", "))) }
     }
 
     /// Has `error`'s labels quote this shader's source, if it has one.

@@ -1,0 +1,82 @@
+//! The tessellation and geometry stages of a shader.
+
+use super::{Language, Shader};
+use crate::{
+    Error, ErrorKind, Result,
+    front::wgsl::primitive::StageFunction,
+    limits::stack::with_stack,
+    passes::overrides::Values,
+    stage::primitive::{PrimitiveKind, PrimitiveStage},
+};
+
+/// A tessellation or geometry stage of a [`Shader`]: an entry point of SPIR-V, or an ordinary
+/// function of WGSL.
+#[derive(Clone, Copy, Debug)]
+pub struct PrimitiveEntry<'a> {
+    shader: &'a Shader,
+    kind: PrimitiveKind,
+    name: &'a str,
+}
+
+impl Shader {
+    /// The tessellation and geometry entry points, in the order of the source. Only SPIR-V has any.
+    pub fn primitive_entries(&self) -> impl Iterator<Item = PrimitiveEntry<'_>> {
+        std::iter::empty()
+    }
+
+    /// The stage of this `kind` that is called `name`.
+    ///
+    /// In SPIR-V it is an entry point. In WGSL and naga's IR it is an ordinary function, whose
+    /// parameters and result must be those of such a stage.
+    pub fn primitive_entry(&self, kind: PrimitiveKind, name: &str) -> Result<PrimitiveEntry<'_>> {
+        if self.language != Language::Spirv {
+            let function = StageFunction::find(&self.module, kind, name);
+            let name = function.map_err(|error| self.locate(error))?.name;
+            return Ok(PrimitiveEntry { shader: self, kind, name });
+        }
+        let found = self.primitive_entries().find(|each| each.kind == kind && each.name == name);
+        found.ok_or_else(|| {
+            let message = format!("the shader has no {kind} entry point called `{name}`");
+            self.list_entries(Error::new(ErrorKind::EntryPoint, message))
+        })
+    }
+}
+
+impl<'a> PrimitiveEntry<'a> {
+    /// Its name in the source.
+    pub fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// Its stage.
+    pub fn kind(&self) -> PrimitiveKind {
+        self.kind
+    }
+
+    /// The shader that it belongs to.
+    pub fn shader(&self) -> &'a Shader {
+        self.shader
+    }
+
+    /// Copies the stage into a module of its own, in which its overrides are constants.
+    ///
+    /// `vertices` is the size of the patch that a tessellation stage is given, if that is known.
+    pub(crate) fn extract(
+        &self,
+        overrides: &Values,
+        vertices: Option<u32>,
+    ) -> Result<PrimitiveStage> {
+        let vertices = vertices.filter(|_| self.kind != PrimitiveKind::Geometry);
+        with_stack(self.shader.block_depth, || {
+            self.flatten(overrides, vertices)?.isolate(self.kind, overrides)
+        })
+        .map_err(|error| self.shader.locate(error))
+    }
+
+    /// The stage as a flat function, in a copy of the whole module.
+    #[cfg_attr(not(feature = "spv-in"), expect(unused_variables, reason = "it is for that reader"))]
+    fn flatten(&self, overrides: &Values, vertices: Option<u32>) -> Result<PrimitiveStage> {
+        let _ = overrides;
+        StageFunction::find(&self.shader.module, self.kind, self.name)?.flatten(vertices)
+    }
+}
