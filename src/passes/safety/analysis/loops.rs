@@ -18,6 +18,10 @@ const ATTEMPTS: u32 = 3;
 /// much as the code before it.
 const MOST_CONTINUES: usize = 16;
 
+/// The variables of one loop that are tried as its counter, from the last that it stores to. Each try
+/// may look at all that the loop has shown.
+const MOST_CANDIDATES: usize = 64;
+
 /// What is assumed of a variable where an iteration starts.
 #[derive(Clone, Copy, PartialEq)]
 struct Guess {
@@ -126,8 +130,9 @@ impl Analysis<'_> {
             self.facts().assume(condition, false);
         }
 
-        let mut is_finite = !repeats;
-        for Changing { slot, initial, start, guess } in starts.into_iter().filter(|_| repeats) {
+        let (mut is_finite, mut candidates) = (!repeats, 0..MOST_CANDIDATES);
+        for Changing { slot, initial, start, guess } in starts.into_iter().rev().filter(|_| repeats)
+        {
             let Some(end) = self.outcome(slot) else { continue };
             let induction = Induction { initial, start, end: end.symbol };
             if let Some(guess @ Guess { range, spacing }) = guess {
@@ -136,8 +141,9 @@ impl Analysis<'_> {
                 let end = end.range.unwrap_or(range.ty.any());
                 self.guesses.verify(statement, slot, guess, end, keeps_spacing);
             }
-            is_finite =
-                is_finite || termination::ends(self.subject, &self.values, before, induction);
+            is_finite = is_finite
+                || (candidates.next().is_some()
+                    && termination::ends(self.subject, &self.values, before, induction));
         }
         if is_finite {
             self.findings.finite_loops.insert(statement);
