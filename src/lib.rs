@@ -42,7 +42,11 @@ pub mod ir;
 pub mod limits;
 pub mod passes;
 mod pipeline;
+#[cfg(feature = "pipeline-file")]
+pub mod pipeline_file;
 pub mod reflection;
+#[cfg(feature = "serde")]
+mod saved;
 mod shader;
 pub mod stage;
 mod tessellation;
@@ -65,7 +69,11 @@ pub use pipeline::{
     DepthClamp, Inspector, ParameterPlacement, Pipeline, RenderPipeline, Robustness, SingleStage,
     State, VertexOffsets, kind,
 };
+#[cfg(feature = "pipeline-file")]
+pub use pipeline_file::PipelineFile;
 pub use reflection::Reflection;
+#[cfg(feature = "serde")]
+pub use saved::{FORMAT_VERSION, Saved};
 pub use shader::{Entry, Shader};
 pub use stage::Stage;
 pub use tessellation::state::*;

@@ -9,9 +9,14 @@ use crate::{
 };
 
 /// What passes need to know of a pipeline's multisample state.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields, rename_all = "camelCase")
+)]
 pub struct Multisampling {
-    /// Samples per pixel. Unknown, a fixed mask keeps all its bits, and clipping assumes one.
+    /// Samples per pixel. If unknown, a fixed mask keeps all its bits, and clipping assumes one.
     pub count: Option<u32>,
     /// Whether the pipeline derives coverage from the first colour's alpha.
     pub alpha_to_coverage: bool,

@@ -1,4 +1,4 @@
-//! What compiling gives.
+//! The output of a compile.
 
 use naga::ShaderStage;
 
@@ -6,9 +6,15 @@ use crate::Reflection;
 
 /// The code of one stage: text, SPIR-V words or a [`naga::Module`].
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "camelCase")
+)]
 #[non_exhaustive]
 pub struct CompiledStage<T> {
     /// Which stage it is.
+    #[cfg_attr(feature = "serde", serde(with = "crate::saved::fields::stage"))]
     pub stage: ShaderStage,
     /// The name of its only entry point.
     pub entry_point: String,
@@ -18,6 +24,11 @@ pub struct CompiledStage<T> {
 
 /// A compiled [`RenderPipeline`](crate::RenderPipeline).
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "camelCase")
+)]
 #[non_exhaustive]
 pub struct CompiledRender<T> {
     /// The compute stages that emulate tessellation and geometry stages, in the order of the
@@ -31,8 +42,20 @@ pub struct CompiledRender<T> {
     pub reflection: Reflection,
 }
 
+impl<T> CompiledRender<T> {
+    /// Every stage, in the order of the reflection's.
+    pub fn stages(&self) -> impl Iterator<Item = &CompiledStage<T>> {
+        self.compute.iter().chain([&self.vertex]).chain(&self.fragment)
+    }
+}
+
 /// A compiled [`ComputePipeline`](crate::ComputePipeline) or [`SingleStage`](crate::SingleStage).
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "camelCase")
+)]
 #[non_exhaustive]
 pub struct Compiled<T> {
     /// The stage.

@@ -1,5 +1,10 @@
 //! The state that a pipeline's stages are compiled for.
 
+use std::{
+    collections::BTreeMap,
+    hash::{Hash, Hasher},
+};
+
 use naga::ResourceBinding;
 use wgpu_types::PrimitiveTopology;
 
@@ -10,13 +15,23 @@ use crate::{
 
 /// All that a [`Pipeline`](super::Pipeline) knows besides its entry points. Its methods set these
 /// fields one by one. What does not concern a stage is ignored for it.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// It can be the key of a cache. Overrides are compared in any order and by their bits, so `0.0`
+/// and `-0.0` differ, except that all NaNs are equal.
+#[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields, rename_all = "camelCase")
+)]
 pub struct State {
     /// Whether indices are kept in bounds.
     pub robustness: Robustness,
     /// The values of overrides, by name or `@id`.
+    #[cfg_attr(feature = "serde", serde(with = "crate::saved::fields::overrides"))]
     pub overrides: overrides::Values,
-    /// The lengths of binding arrays that the shader leaves open.
+    /// The lengths of binding arrays that the shader declares without one.
+    #[cfg_attr(feature = "serde", serde(with = "crate::saved::fields::binding_array_counts"))]
     pub binding_array_counts: BindingArrayCounts,
     /// Where the runtime parameters go, if there are any.
     pub parameters: ParameterPlacement,
@@ -26,9 +41,9 @@ pub struct State {
     pub vertex_offsets: VertexOffsets,
     /// The group of the pulled buffers. By default the first above all that the pipeline uses.
     pub pulling_group: Option<u32>,
-    /// The binding of vertex buffer 0. Buffer *i* is *i* further.
+    /// The binding of vertex buffer 0. Buffer *i* is at this plus *i*.
     pub first_pulling_binding: u32,
-    /// The kind of primitives. Unknown, a point size is neither added nor removed.
+    /// The kind of primitives. If unknown, a point size is neither added nor removed.
     pub topology: Option<PrimitiveTopology>,
     /// The sample count and alpha-to-coverage.
     pub multisampling: Multisampling,
@@ -70,33 +85,99 @@ impl Default for State {
     }
 }
 
+impl State {
+    /// Every field, in a form that has `Eq` and `Hash`.
+    fn key(&self) -> impl Eq + Hash + '_ {
+        let Self {
+            robustness,
+            overrides,
+            binding_array_counts,
+            parameters,
+            vertex_buffers,
+            vertex_offsets,
+            pulling_group,
+            first_pulling_binding,
+            topology,
+            multisampling,
+            sample_mask,
+            depth_clamp,
+            clip_space,
+            primitives,
+            clip,
+            max_inter_stage_variables,
+        } = self;
+        let bits = |value: &f64| (!value.is_nan()).then(|| value.to_bits());
+        let overrides: BTreeMap<_, _> =
+            overrides.iter().map(|(name, value)| (name, bits(value))).collect();
+        (
+            (robustness, overrides, binding_array_counts, parameters),
+            (vertex_buffers, vertex_offsets, pulling_group, first_pulling_binding),
+            (topology, multisampling, sample_mask, depth_clamp),
+            (clip_space, primitives, clip, max_inter_stage_variables),
+        )
+    }
+}
+
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for State {}
+
+impl Hash for State {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.key().hash(hasher);
+    }
+}
+
 /// Whether indices, texel addresses and pulled vertices are kept in bounds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 pub enum Robustness {
-    /// They are.
+    /// Bounds checks are added.
     #[default]
     On,
-    /// They are not: the shader can read and write any memory that the GPU can.
+    /// No bounds checks: the shader can read and write any memory that the GPU can.
     Off,
 }
 
 /// Where the runtime parameters go.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+#[non_exhaustive]
 pub enum ParameterPlacement {
     /// In a uniform buffer in the group of the pulled buffers, at the binding after the last.
     #[default]
     AfterVertexBuffers,
     /// In a uniform buffer at this binding.
-    Uniform(ResourceBinding),
+    Uniform(
+        #[cfg_attr(feature = "serde", serde(with = "crate::saved::fields::Binding"))]
+        ResourceBinding,
+    ),
     /// In the immediates.
     Immediates {
-        /// Their first byte. By default the one behind the shaders' own immediates.
+        /// Their first byte. By default the one after the shaders' own immediates.
         offset: Option<u32>,
     },
 }
 
 /// Where vertex 0 lies in what is bound for a pulled buffer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
 pub enum VertexOffsets {
     /// At its start.
     #[default]
@@ -107,7 +188,13 @@ pub enum VertexOffsets {
 }
 
 /// Whether a depth that the fragment stage writes is clamped.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+#[non_exhaustive]
 pub enum DepthClamp {
     /// It is left to the API.
     #[default]
@@ -117,9 +204,14 @@ pub enum DepthClamp {
 }
 
 /// How clip and cull distances take effect.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields, rename_all = "camelCase")
+)]
 pub struct Clip {
-    /// Who clips.
+    /// How clipping is implemented.
     pub mode: ClipMode,
     /// Which clip planes are on.
     pub planes: ClipPlanes,
@@ -127,7 +219,7 @@ pub struct Clip {
     /// a stage that is compiled alone, [fixed ones](crate::passes::clip_distances::Locations::Fixed).
     pub locations: Option<Vec<u32>>,
     /// For a stage that is compiled alone, the distances that the vertex stage writes. By default
-    /// those of its shader's vertex stages, or if its partner is elsewhere, eight clip distances.
+    /// those of its shader's vertex stages, or if the shader has none, eight clip distances.
     pub counts: Option<Counts>,
 }
 
@@ -137,21 +229,32 @@ impl From<ClipMode> for Clip {
     }
 }
 
-/// Who drops what lies behind a plane.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Deserialize), serde(rename_all = "kebab-case"))]
+/// How clipping is implemented.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+#[non_exhaustive]
 pub enum ClipMode {
-    /// The rasterizer. Cull distances are still emulated where the target has none.
+    /// By the rasterizer. Cull distances are still emulated where the target has none.
     #[default]
     Native,
-    /// The fragment stage, which a depth-only pipeline is given.
+    /// In the fragment stage. A depth-only pipeline gets one for it.
     Emulate,
-    /// Nobody: the distances go to a private variable.
+    /// Not at all: the distances go to a private variable.
     Ignore,
 }
 
 /// Which clip planes are on: bit *i* of a mask stands for plane *i*. A plane that is off gives 1.0.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+#[non_exhaustive]
 pub enum ClipPlanes {
     /// All of them.
     #[default]

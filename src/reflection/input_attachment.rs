@@ -6,7 +6,7 @@ use naga::ResourceBinding;
 ///
 /// The host renders the attachment in an earlier pass, and binds it like any other texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct InputAttachment {
     /// Its `input_attachment_index`. For an array, that of the first element.
     pub index: u32,

@@ -1,20 +1,25 @@
 //! What a host must know to bind and run compiled stages.
 
+mod bind_groups;
 mod input_attachment;
 mod metal;
 mod resources;
 mod split_sampler;
 mod stage;
 mod steps;
+mod texture;
+mod varying;
 
 use naga::ShaderStage;
 
 pub use input_attachment::InputAttachment;
 pub use metal::*;
-pub use resources::{Access, Resource, ResourceKind, Role, Slot};
+pub use resources::{Access, Resource, ResourceKind, Role, SamplerKind, Slot};
 pub use split_sampler::SplitSampler;
-pub use stage::{Immediates, StageReflection, Varying, VulkanRequirements, WorkgroupVariable};
+pub use stage::{Immediates, StageReflection, VulkanRequirements, WorkgroupVariable};
 pub use steps::*;
+pub use texture::{SampleType, Texture};
+pub use varying::Varying;
 
 use crate::passes::{
     clip_distances::Link,
@@ -23,10 +28,14 @@ use crate::passes::{
 
 /// Everything about one compiled pipeline but its code.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "camelCase")
+)]
 #[non_exhaustive]
 pub struct Reflection {
-    /// Each stage, a vertex stage first.
+    /// Each stage, in the order in which they run.
     pub stages: Vec<StageReflection>,
     /// The vertex buffers that are pulled and that the shader reads from.
     pub vertex_buffers: Vec<PulledVertexBuffer>,
@@ -54,7 +63,7 @@ impl Reflection {
 /// A vertex buffer that is bound as a read-only storage buffer. Its slot on the target is that of
 /// the vertex stage's resource with [`Role::VertexBuffer`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PulledVertexBuffer {
     /// Its index among the pipeline's vertex buffers.
     pub index: u32,
@@ -66,7 +75,7 @@ pub struct PulledVertexBuffer {
 
 /// The struct of runtime parameters, which all stages share.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Parameters {
     /// Where it lives. As a uniform buffer, its slot on the target is that of each stage's resource
     /// with [`Role::Parameters`].

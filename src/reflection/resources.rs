@@ -7,11 +7,16 @@ use naga::{
     TypeInner,
 };
 
+use super::Texture;
 use crate::{ir::types, passes::robustness::BindingArrayCounts};
 
 /// Something that the host binds.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "camelCase")
+)]
 #[non_exhaustive]
 pub struct Resource {
     /// The name of its variable in the source.
@@ -20,10 +25,19 @@ pub struct Resource {
     pub group: u32,
     /// Its `@binding`.
     pub binding: u32,
-    /// Whose it is.
+    /// Whether it is the shader's own, or why it was added.
     pub role: Role,
     /// What it is.
     pub kind: ResourceKind,
+    /// For a sampled or storage texture, its type.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub texture: Option<Texture>,
+    /// For a sampler, its type.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub sampler: Option<SamplerKind>,
+    /// For an acceleration structure, whether the shader reads the vertices of a hit.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+    pub vertex_return: bool,
     /// For a binding array, its length: 0 if neither the shader nor the pipeline gives one.
     pub count: Option<u32>,
     /// For a buffer, the fewest bytes that may be bound. There is no minimum for a pulled vertex
@@ -36,9 +50,13 @@ pub struct Resource {
     pub slot: Slot,
 }
 
-/// Whose a [`Resource`] is.
+/// Where a [`Resource`] comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "camelCase")
+)]
 #[non_exhaustive]
 pub enum Role {
     /// The shader's own.
@@ -57,7 +75,12 @@ pub enum Role {
 
 /// What a [`Resource`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "camelCase")
+)]
+#[non_exhaustive]
 pub enum ResourceKind {
     /// `var<uniform>`
     UniformBuffer,
@@ -75,9 +98,28 @@ pub enum ResourceKind {
     AccelerationStructure,
 }
 
+/// The type of a sampler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+#[non_exhaustive]
+pub enum SamplerKind {
+    /// `sampler`. The shader works with a non-filtering one too.
+    Filtering,
+    /// `sampler_comparison`
+    Comparison,
+}
+
 /// What a shader may do with a storage buffer or texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "camelCase")
+)]
 pub enum Access {
     /// Only read it.
     Read,
@@ -89,7 +131,11 @@ pub enum Access {
 
 /// Where compiled code expects a [`Resource`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "camelCase")
+)]
 #[non_exhaustive]
 pub enum Slot {
     /// In SPIR-V, WGSL and naga's IR.
@@ -129,10 +175,12 @@ impl Resource {
         ResourceBinding { group: self.group, binding: self.binding }
     }
 
+    /// `is_sampled` tells whether the stage uses `global` together with a sampler.
     pub(crate) fn of(
         module: &Module,
         global: &GlobalVariable,
         counts: &BindingArrayCounts,
+        is_sampled: bool,
     ) -> Option<Self> {
         let at @ ResourceBinding { group, binding } = global.binding?;
         let (ty, count) = match module.types[global.ty].inner {
@@ -144,7 +192,8 @@ impl Resource {
             }
             _ => (global.ty, None),
         };
-        let kind = match (global.space, &module.types[ty].inner) {
+        let inner = &module.types[ty].inner;
+        let kind = match (global.space, inner) {
             (AddressSpace::Uniform, _) => ResourceKind::UniformBuffer,
             (AddressSpace::Storage { access }, _) => {
                 ResourceKind::StorageBuffer(Access::of(access))
@@ -166,6 +215,13 @@ impl Resource {
             role: Role::Shader,
             used: true,
             kind,
+            texture: Texture::of(inner, is_sampled),
+            sampler: match inner {
+                TypeInner::Sampler { comparison: false } => Some(SamplerKind::Filtering),
+                TypeInner::Sampler { comparison: true } => Some(SamplerKind::Comparison),
+                _ => None,
+            },
+            vertex_return: *inner == TypeInner::AccelerationStructure { vertex_return: true },
             count,
             min_size: (global.space != AddressSpace::Handle).then(|| types::size_of(module, ty)),
             slot: Slot::Descriptor { set: group, binding },

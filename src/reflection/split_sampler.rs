@@ -6,7 +6,11 @@ use crate::{Error, ErrorKind};
 
 /// A SPIR-V binding that held both a texture and a sampler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "camelCase")
+)]
 pub struct SplitSampler {
     /// The group of both.
     pub group: u32,

@@ -4,21 +4,25 @@ use std::collections::BTreeSet;
 
 use naga::{AddressSpace, Binding, BuiltIn, Module, ShaderStage, valid::ModuleInfo};
 
-use super::{MetalRequirements, Resource};
+use super::{MetalRequirements, Resource, Varying};
 use crate::{
     Result,
     ir::types,
     passes::robustness::BindingArrayCounts,
-    stage::{Interface, Leaf, LeafType},
+    stage::{Interface, Leaf},
 };
 
 /// What a host must know about one stage.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "camelCase")
+)]
 #[non_exhaustive]
 pub struct StageReflection {
     /// Which stage it is.
-    #[cfg_attr(feature = "serde", serde(serialize_with = "serialize::stage"))]
+    #[cfg_attr(feature = "serde", serde(with = "crate::saved::fields::stage"))]
     pub stage: ShaderStage,
     /// The entry point's name in the source.
     pub name: String,
@@ -49,34 +53,36 @@ pub struct StageReflection {
 /// What SPIR-V needs of a device, beyond the first Vulkan that takes its version: 1.0 for SPIR-V
 /// 1.0, 1.1 up to SPIR-V 1.4, 1.2 for SPIR-V 1.5 and 1.3 for SPIR-V 1.6.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "camelCase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "camelCase")
+)]
 #[non_exhaustive]
 pub struct VulkanRequirements {
     /// Members of the `VkPhysicalDevice*Features` structs, such as `shaderClipDistance`.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saved::fields::static_names")
+    )]
     pub features: BTreeSet<&'static str>,
     /// Device extensions to enable, with the device extensions that they depend on.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saved::fields::static_names")
+    )]
     pub extensions: BTreeSet<&'static str>,
     /// The `VK_SUBGROUP_FEATURE_*` bits that the device must report.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, deserialize_with = "crate::saved::fields::static_names")
+    )]
     pub subgroup_operations: BTreeSet<&'static str>,
-}
-
-/// An input or output of a compiled stage.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-pub struct Varying {
-    /// Its name in the source, with a suffix for each step into an array, matrix or struct.
-    pub name: String,
-    /// What it holds.
-    #[cfg_attr(feature = "serde", serde(rename = "type", serialize_with = "serialize::display"))]
-    pub ty: LeafType,
-    /// Its location and qualifiers, or its builtin.
-    #[cfg_attr(feature = "serde", serde(flatten, serialize_with = "serialize::binding"))]
-    pub binding: Binding,
 }
 
 /// A stage's immediates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Immediates {
     /// Their size in bytes, with the runtime parameters if those are among them.
     pub size: u32,
@@ -86,7 +92,7 @@ pub struct Immediates {
 
 /// A `var<workgroup>`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct WorkgroupVariable {
     /// Its name in the source.
     pub name: Option<String>,
@@ -110,10 +116,7 @@ impl StageReflection {
         let interface = Interface::of_stage(module, &module.entry_points[0])?;
         let varyings = |mut leaves: Vec<Leaf>| {
             leaves.sort_unstable_by_key(Leaf::port);
-            leaves
-                .into_iter()
-                .map(|Leaf { name, ty, binding, .. }| Varying { name, ty, binding })
-                .collect()
+            leaves.into_iter().map(Varying::of).collect()
         };
         let entry_point = &module.entry_points[0];
         let mut stage = Self {
@@ -132,7 +135,7 @@ impl StageReflection {
         };
 
         let uses = info.get_entry_point(0);
-        for (_, global) in
+        for (handle, global) in
             module.global_variables.iter().filter(|&(handle, _)| !uses[handle].is_empty())
         {
             let size = || types::size_of(module, global.ty);
@@ -144,58 +147,13 @@ impl StageReflection {
                     let (name, size) = (global.name.clone(), size().next_multiple_of(16));
                     stage.workgroup_memory.push(WorkgroupVariable { name, size });
                 }
-                _ => stage.resources.extend(Resource::of(module, global, counts)),
+                _ => {
+                    let is_sampled = uses.sampling_set.iter().any(|pair| pair.image == handle);
+                    stage.resources.extend(Resource::of(module, global, counts, is_sampled));
+                }
             }
         }
         stage.resources.sort_by_key(Resource::resource_binding);
         Ok(stage)
-    }
-}
-
-/// naga's types, spelt as in WGSL.
-#[cfg(feature = "serde")]
-mod serialize {
-    use naga::{Binding, ShaderStage, common::wgsl::ToWgsl};
-    use serde::{Serializer, ser::SerializeMap};
-
-    use crate::stage::builtin_name;
-
-    pub(super) fn stage<S: Serializer>(
-        stage: &ShaderStage,
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(crate::ir::stage_name(*stage))
-    }
-
-    pub(super) fn display<S: Serializer>(
-        value: &impl std::fmt::Display,
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(value)
-    }
-
-    pub(super) fn binding<S: Serializer>(
-        binding: &Binding,
-        serializer: S,
-    ) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        match *binding {
-            Binding::BuiltIn(builtin) => map.serialize_entry("builtin", builtin_name(builtin))?,
-            Binding::Location {
-                location,
-                interpolation,
-                sampling,
-                blend_src,
-                per_primitive: _,
-            } => {
-                map.serialize_entry("location", &location)?;
-                map.serialize_entry("interpolation", &interpolation.map(ToWgsl::to_wgsl))?;
-                map.serialize_entry("sampling", &sampling.map(ToWgsl::to_wgsl))?;
-                if let Some(source) = blend_src {
-                    map.serialize_entry("blendSrc", &source)?;
-                }
-            }
-        }
-        map.end()
     }
 }

@@ -7,7 +7,7 @@ use naga_pipeline::{
     naga::{Module, ShaderStage},
 };
 
-use crate::{Arguments, Emit, inspect::Inspector, pipeline_file::Settings};
+use crate::{Arguments, Emit, inspect::Inspector};
 
 /// One compiled pipeline: the bytes of each stage of its reflection.
 pub struct Artifacts {
@@ -23,7 +23,7 @@ enum Choice<'a> {
 
 pub fn compile(
     arguments: &Arguments,
-    settings: &Settings,
+    settings: &naga_pipeline::PipelineFile,
     shader: &Shader,
     fragment_shader: Option<&Shader>,
 ) -> Result<Vec<Artifacts>> {
@@ -78,7 +78,7 @@ fn collect_within(
 
 fn choose<'a>(
     named: Option<&str>,
-    settings: &Settings,
+    settings: &naga_pipeline::PipelineFile,
     shader: &'a Shader,
     fragment_shader: Option<&'a Shader>,
 ) -> Result<Vec<Choice<'a>>> {
@@ -162,7 +162,11 @@ impl<T> Output<T> for CompiledRender<T> {
     }
 }
 
-fn emit<K>(pipeline: &Pipeline<'_, K>, emit: Emit, settings: &Settings) -> Result<Artifacts>
+fn emit<K>(
+    pipeline: &Pipeline<'_, K>,
+    emit: Emit,
+    settings: &naga_pipeline::PipelineFile,
+) -> Result<Artifacts>
 where
     K: Kind<Output<String>: Output<String>, Output<Vec<u32>>: Output<Vec<u32>>>,
 {

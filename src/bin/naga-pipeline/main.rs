@@ -4,7 +4,6 @@ mod compile;
 mod input;
 mod inspect;
 mod output;
-mod pipeline_file;
 
 use std::{
     io::{self, Write},
@@ -13,7 +12,7 @@ use std::{
 };
 
 use clap::{CommandFactory, Parser, ValueEnum, error::ErrorKind as Usage};
-use naga_pipeline::{Error, ErrorKind, Result};
+use naga_pipeline::{Error, ErrorKind, PipelineFile, Result};
 
 /// Compiles shaders for the pipeline they will run in, to MSL, SPIR-V or WGSL.
 #[derive(Debug, Parser)]
@@ -70,8 +69,14 @@ fn io_error(action: &str, path: &std::path::Path, cause: &io::Error) -> Error {
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
-    let file =
-        arguments.pipeline.as_deref().map(pipeline_file::read).transpose()?.unwrap_or_default();
+    let file = arguments
+        .pipeline
+        .as_deref()
+        .map(|path| {
+            PipelineFile::from_named_toml(&path.display().to_string(), &input::read_text(path)?)
+        })
+        .transpose()?
+        .unwrap_or_default();
     let shader = input::read_shader(&arguments.input)?;
     let fragment_shader =
         arguments.fragment_input.as_deref().map(input::read_shader).transpose()?;

@@ -23,8 +23,8 @@ pub enum Mode {
 }
 
 /// Numbers of distances.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Counts {
     /// Of clip distances.
     pub clip: u32,
@@ -34,7 +34,7 @@ pub struct Counts {
 
 /// The locations of the carriers. Each is a `vec4<f32>` for four planes, padded with 1.0.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "camelCase"))]
 pub struct Carriers {
     /// The clip distances.
@@ -81,12 +81,47 @@ pub struct LinkConfig {
 
 /// Which distances pass from the vertex to the fragment stage, and at which locations.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "UncheckedLink")
+)]
 pub struct Link {
     counts: Counts,
     clip: Mode,
     cull: Mode,
     carriers: Carriers,
+}
+
+/// A [`Link`] as it is deserialized.
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+struct UncheckedLink {
+    counts: Counts,
+    clip: Mode,
+    cull: Mode,
+    carriers: Carriers,
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<UncheckedLink> for Link {
+    type Error = &'static str;
+
+    fn try_from(link: UncheckedLink) -> Result<Self, Self::Error> {
+        let UncheckedLink { counts, clip, cull, carriers } = link;
+        let fits = |locations: &[u32], count: u32| {
+            let lengths = count.div_ceil(4) as usize..=MAX_DISTANCES.div_ceil(4) as usize;
+            (locations.is_empty() || lengths.contains(&locations.len()))
+                && locations.iter().all(|&location| location < MAX_LOCATIONS)
+        };
+        let is_valid = counts.clip.saturating_add(counts.cull) <= MAX_DISTANCES
+            && fits(&carriers.clip, counts.clip)
+            && fits(&carriers.cull_flags, counts.cull)
+            && fits(&carriers.cull, counts.cull);
+        is_valid
+            .then_some(Self { counts, clip, cull, carriers })
+            .ok_or("the clip and cull distances do not match their varyings")
+    }
 }
 
 impl Link {

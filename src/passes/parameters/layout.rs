@@ -11,7 +11,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// A value that the host gives at draw or dispatch time. Each is four bytes, little-endian.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(tag = "kind", rename_all = "camelCase"))]
 #[non_exhaustive]
 pub enum Parameter {
@@ -73,7 +73,7 @@ impl fmt::Display for Parameter {
 
 /// One member of the parameter struct.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "camelCase"))]
 #[non_exhaustive]
 pub struct Field {
@@ -89,10 +89,51 @@ pub struct Field {
 
 /// The members of the parameter struct.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "UncheckedLayout")
+)]
 pub struct Layout {
     size: u32,
     fields: Vec<Field>,
+}
+
+/// Places `fields` one after another, and returns the size of their struct.
+///
+/// A struct of 4 GiB or more gets `u32::MAX`, which no target accepts.
+fn assign_offsets(fields: &mut [Field]) -> u32 {
+    let align = |offset: u32, to| offset.checked_next_multiple_of(to).unwrap_or(u32::MAX);
+    let (mut end, mut alignment) = (0, 4);
+    for field in fields {
+        // An array in a uniform buffer has 16-byte elements, here with four sizes in each.
+        let own_alignment = if field.count.is_some() { 16 } else { 4 };
+        let size = field.count.map_or(4, |count| count.get().div_ceil(4).saturating_mul(16));
+        alignment = own_alignment.max(alignment);
+        field.offset = align(end, own_alignment);
+        end = field.offset.saturating_add(size);
+    }
+    align(end, alignment)
+}
+
+/// A [`Layout`] as it is deserialized.
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+struct UncheckedLayout {
+    size: u32,
+    fields: Vec<Field>,
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<UncheckedLayout> for Layout {
+    type Error = &'static str;
+
+    fn try_from(UncheckedLayout { size, fields }: UncheckedLayout) -> Result<Self, Self::Error> {
+        let mut placed = fields.clone();
+        (assign_offsets(&mut placed) == size && size != u32::MAX && placed == fields)
+            .then_some(Self { size, fields })
+            .ok_or("the offsets or the size of the runtime parameters do not match their members")
+    }
 }
 
 impl Layout {
@@ -118,16 +159,7 @@ impl Layout {
             Some(known) => known.count = known.count.max(field.count),
             None => self.fields.push(field),
         }
-        // An array in a uniform buffer is made of 16-byte elements, here four sizes to each.
-        let mut end = 0_u32;
-        let mut alignment = 4;
-        for field in &mut self.fields {
-            let own_alignment = if field.count.is_some() { 16 } else { 4 };
-            alignment = own_alignment.max(alignment);
-            field.offset = end.next_multiple_of(own_alignment);
-            end = field.offset + field.count.map_or(4, |count| count.get().div_ceil(4) * 16);
-        }
-        self.size = end.next_multiple_of(alignment);
+        self.size = assign_offsets(&mut self.fields);
     }
 
     /// The members, by offset.
@@ -142,7 +174,7 @@ impl Layout {
 
     /// The struct's bytes. `values` must hold every parameter that it has, and may hold more.
     pub fn bytes(&self, values: &Values) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; self.size as usize];
+        let mut bytes = Vec::new();
         for field in &self.fields {
             let error = |problem: String| {
                 Error::new(
@@ -156,16 +188,16 @@ impl Layout {
             if words.len() != count {
                 return Err(error(format!("takes {count} values, not {}", words.len())));
             }
-            for (word, place) in
-                words.iter().zip(bytes[field.offset as usize..].chunks_exact_mut(4))
-            {
+            bytes.resize(field.offset as usize, 0);
+            for word in words {
                 if matches!(field.parameter, Parameter::VertexBufferOffset { .. }) && word % 4 != 0
                 {
                     return Err(error(format!("is {word}, which is no multiple of 4")));
                 }
-                place.copy_from_slice(&word.to_le_bytes());
+                bytes.extend(word.to_le_bytes());
             }
         }
+        bytes.resize(self.size as usize, 0);
         Ok(bytes)
     }
 }

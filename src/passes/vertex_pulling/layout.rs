@@ -14,6 +14,11 @@ use crate::{
 
 /// The layout of one vertex buffer. One without attributes is an empty slot.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields, rename_all = "camelCase")
+)]
 pub struct VertexBuffer {
     /// The bytes from one element to the next. With 0, every vertex reads the first.
     pub array_stride: u64,

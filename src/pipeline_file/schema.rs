@@ -2,11 +2,11 @@
 
 use std::num::NonZeroU32;
 
-use indexmap::IndexMap;
-use naga_pipeline::{
+use crate::{
     ClipMode,
     wgpu_types::{PrimitiveTopology, VertexFormat, VertexStepMode},
 };
+use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 

@@ -3,9 +3,9 @@
 mod schema;
 mod spelling;
 
-use std::{collections::BTreeMap, ops::Range, path::Path, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
-use naga_pipeline::{
+use crate::{
     Clip, ClipPlanes, DepthClamp, Error, ErrorKind, MslSlots, MslTarget, ParameterPlacement,
     Result, Robustness, SourceFile, SpirvTarget, State, VertexBuffer, VertexOffsets,
     naga::{ResourceBinding, ShaderStage, Span},
@@ -16,7 +16,8 @@ use toml::Spanned;
 
 /// What a pipeline file says.
 #[derive(Default)]
-pub struct Settings {
+#[allow(missing_docs)]
+pub struct PipelineFile {
     /// For each stage, whether the file has its table, and then the entry point if it names one.
     pub vertex: Option<Option<String>>,
     pub fragment: Option<Option<String>>,
@@ -27,23 +28,23 @@ pub struct Settings {
     pub spirv: SpirvTarget,
 }
 
-pub fn read(path: &Path) -> Result<Settings> {
-    let file = Arc::new(SourceFile {
-        name: path.display().to_string(),
-        text: crate::input::read_text(path)?,
-    });
-    let parsed = toml::from_str(&file.text).map_err(|cause: toml::de::Error| {
-        let (message, hint) = spelling::explain(cause.message());
-        hint.into_iter().fold(error_at(cause.span().unwrap_or_default(), message), Error::note)
-    });
-    parsed.and_then(settings).map_err(|error| error.in_file(&file))
+impl PipelineFile {
+    /// Parses a pipeline file. Diagnostics call it `name`.
+    pub fn from_named_toml(name: &str, text: &str) -> Result<Self> {
+        let file = Arc::new(SourceFile { name: name.to_owned(), text: text.to_owned() });
+        let parsed = toml::from_str(&file.text).map_err(|cause: toml::de::Error| {
+            let (message, hint) = spelling::explain(cause.message());
+            hint.into_iter().fold(error_at(cause.span().unwrap_or_default(), message), Error::note)
+        });
+        parsed.and_then(settings).map_err(|error| error.in_file(&file))
+    }
 }
 
 fn error_at(range: Range<usize>, message: impl Into<String>) -> Error {
     Error::new(ErrorKind::PipelineState, message).label(Span::from(range), "")
 }
 
-fn settings(file: schema::File) -> Result<Settings> {
+fn settings(file: schema::File) -> Result<PipelineFile> {
     let fragment = file.fragment.as_ref();
     let constant = |value| match value {
         schema::Constant::Number(number) => number,
@@ -85,13 +86,13 @@ fn settings(file: schema::File) -> Result<Settings> {
         ..defaults
     };
 
-    let mut settings = Settings {
+    let mut settings = PipelineFile {
         is_depth_only: fragment.is_some_and(|each| each.enabled == Some(false)),
         vertex: file.vertex.map(|each| each.entry_point),
         fragment: file.fragment.map(|each| each.entry_point),
         compute: file.compute.map(|each| each.entry_point),
         state,
-        ..Settings::default()
+        ..PipelineFile::default()
     };
     settings.msl.version = file.msl.version.as_ref().map(version).transpose()?;
     settings.msl.sizes_slot = file.msl.sizes_slot;
@@ -180,7 +181,7 @@ fn version(text: &Spanned<String>) -> Result<(u8, u8)> {
     parsed.ok_or_else(|| error_at(text.span(), "expected a version such as \"1.3\""))
 }
 
-fn add_bindings(settings: &mut Settings, bindings: &[Spanned<schema::Binding>]) -> Result<()> {
+fn add_bindings(settings: &mut PipelineFile, bindings: &[Spanned<schema::Binding>]) -> Result<()> {
     let mut seen = BTreeMap::new();
     let mut msl = MslSlots::default();
     for table in bindings {
