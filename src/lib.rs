@@ -76,7 +76,9 @@ pub use reflection::Reflection;
 pub use saved::{FORMAT_VERSION, Saved};
 pub use shader::{Entry, Shader};
 pub use stage::Stage;
-pub use tessellation::state::*;
+pub use tessellation::state::{
+    Domain, DomainOrigin, GeometryOutput, PrimitiveState, Spacing, Winding,
+};
 pub use wgpu_types;
 
 #[cfg(doctest)]

@@ -70,6 +70,12 @@ pub(crate) trait Backend: Sync {
         true
     }
 
+    /// Whether resources that only dead code used must stay in the code, because the next compiler
+    /// derives a layout from it.
+    fn keeps_unused_resources(&self) -> bool {
+        false
+    }
+
     /// After all the passes, rewrites what the writer would get wrong, and refuses what it cannot
     /// write.
     fn prepare(&self, module: &mut Module) -> Result<()>;

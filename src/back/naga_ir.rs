@@ -33,6 +33,10 @@ impl Backend for NagaTarget {
         }
     }
 
+    fn keeps_unused_resources(&self) -> bool {
+        true
+    }
+
     fn prepare(&self, module: &mut Module) -> Result<()> {
         match self.platform {
             Platform::Vulkan => fixes::draw_parameters::declare(module)?,

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use naga::{AddressSpace, BuiltIn, Module, ResourceBinding, ShaderStage, TypeInner};
 
 use super::{
-    ClipPlanes, DepthClamp, ParameterPlacement, Robustness, Stages, State, VertexOffsets,
+    ClipPlanes, DepthClamp, ParameterPlacement, Pipeline, Robustness, Stages, State, VertexOffsets,
     distances::Distances, program::ProgramStage,
 };
 use crate::{
@@ -36,13 +36,14 @@ pub(super) struct Added {
     vertex_sizes: Option<(ResourceBinding, Layout)>,
 }
 
-pub(super) fn plan(
-    given: Stages<'_>,
+pub(super) fn plan<K>(
+    pipeline: &Pipeline<'_, K>,
     stages: &mut [ProgramStage<'_>],
     state: &State,
     distances: Option<&Distances>,
     target: Traits<'_>,
 ) -> Result<Added> {
+    let given = pipeline.stages;
     let group = state.pulling_group.unwrap_or_else(|| {
         let globals = neighbours(given, stages).flat_map(|module| module.global_variables.iter());
         globals
@@ -76,7 +77,7 @@ pub(super) fn plan(
         }
     }
 
-    let mut layout = Layout::default();
+    let mut layout = pipeline.reserved_parameters.clone();
     let mut readers = Vec::new();
     for stage in stages {
         let mut own = Layout::default();

@@ -1,5 +1,7 @@
 //! The order of the passes.
 
+use std::collections::BTreeSet;
+
 use naga::ShaderStage;
 use wgpu_types::PrimitiveTopology;
 
@@ -11,6 +13,7 @@ use super::{
     link,
     lowered::{Lowered, LoweredStage, analyze},
     program::{Program, ProgramStage},
+    prune::{self, UnusedResources},
     split_samplers,
 };
 use crate::{
@@ -20,6 +23,7 @@ use crate::{
     passes::{
         clip_distances::{self, Planes},
         clip_space::convert_position,
+        demotion::demote_discards,
         depth_clamp::clamp_frag_depth,
         interpolate_at::supply_sample_offsets,
         overrides,
@@ -29,7 +33,8 @@ use crate::{
         vertex_pulling::{self, Bounds},
     },
     reflection::{InputAttachment, Role, StageReflection},
-    shader::Portability,
+    shader::{Language, Portability},
+    stage::{Leaf, Port},
 };
 
 /// What is decided for the whole pipeline before any stage is changed for it.
@@ -51,6 +56,10 @@ impl<'a, K> Pipeline<'a, K> {
         for stage in &mut program {
             // First, so that their code gets all that follows.
             self.passes.iter().try_for_each(|pass| stage.run_user_pass(pass))?;
+            // SPIR-V tells its two kinds of `discard` apart, and its reader has dealt with them.
+            if stage.is(ShaderStage::Fragment) && stage.shader.language != Language::Spirv {
+                stage.apply("demotion", |stage| demote_discards(stage.module_mut()));
+            }
         }
 
         let split_samplers = split_samplers::agree(&mut program)?;
@@ -65,15 +74,19 @@ impl<'a, K> Pipeline<'a, K> {
         {
             program.push(ProgramStage::empty_fragment(vertex));
         }
-        let added = bindings::plan(self.stages, &mut program, state, distances.as_ref(), target)?;
+        let added = bindings::plan(self, &mut program, state, distances.as_ref(), target)?;
         let plan =
             Plan { state, target, distances, added, has_user_passes: !self.passes.is_empty() };
 
         let mut reflection = Reflection { split_samplers, ..Reflection::default() };
         let mut stages = Vec::with_capacity(program.len());
-        for mut stage in program {
-            lower_stage(&mut stage, &plan, backend)?;
-            stages.push(finish(stage, &plan, backend, &mut reflection)?);
+        // From the last stage backwards, so that each knows what the next one reads.
+        let mut read_by_next = matches!(self.stages, Stages::Render { .. }).then(BTreeSet::new);
+        for mut stage in program.into_iter().rev() {
+            let unused = lower_stage(&mut stage, &plan, read_by_next.as_ref(), backend)?;
+            read_by_next =
+                read_by_next.map(|_| stage.interface().inputs.iter().map(Leaf::port).collect());
+            stages.insert(0, finish(stage, unused, &plan, backend, &mut reflection)?);
         }
         if let [.., vertex, fragment] = &reflection.stages[..] {
             bindings::check_agreement(vertex, fragment)?;
@@ -96,19 +109,33 @@ impl<'a, K> Pipeline<'a, K> {
     }
 }
 
-/// Moves the pipeline's state into one stage, and makes that safe.
+/// Moves the pipeline's state into one stage, and makes that safe. `read_by_next` is `None` unless
+/// the whole render pipeline is known.
 fn lower_stage(
     stage: &mut ProgramStage<'_>,
     plan: &Plan<'_>,
+    read_by_next: Option<&BTreeSet<Port>>,
     backend: &impl Backend,
-) -> Result<()> {
+) -> Result<UnusedResources> {
     // Before everything that reads a parameter.
     let parameters = plan.added.declare(stage)?;
 
     let mut guarded = Vec::new();
     match stage.kind() {
-        ShaderStage::Vertex => guarded = lower_vertex(stage, plan, &parameters)?,
-        ShaderStage::Fragment => lower_fragment(stage, plan, &parameters)?,
+        ShaderStage::Vertex => {
+            guarded = lower_vertex(stage, plan, &parameters)?;
+            if let Some(read) = read_by_next {
+                stage.has_dead_code |=
+                    stage.run("unread_outputs", |stage| Ok(prune::unread_outputs(stage, read)))?;
+            }
+        }
+        ShaderStage::Fragment => {
+            if read_by_next.is_some() {
+                stage.apply("unread_inputs", prune::unread_inputs);
+                stage.has_dead_code = true;
+            }
+            lower_fragment(stage, plan, &parameters)?;
+        }
         _ => {}
     }
 
@@ -120,8 +147,21 @@ fn lower_stage(
         stage.generate();
     });
 
+    if stage.has_dead_code {
+        stage.apply("dead_code", |stage| _ = prune::dead_code(stage));
+    }
+
     // After every pass that adds an access or a loop.
-    guard(stage, plan.state, plan.target, &parameters, &guarded)
+    guard(stage, plan.state, plan.target, &parameters, &guarded)?;
+
+    if !stage.has_dead_code {
+        return Ok(UnusedResources::default());
+    }
+    let unused = UnusedResources::find(stage.module(), &plan.state.binding_array_counts);
+    if backend.keeps_unused_resources() {
+        stage.apply("unused_resources", |stage| unused.keep_in(stage.module_mut()));
+    }
+    Ok(unused)
 }
 
 /// Gives the vertex buffers, whose accesses need no further bounds check.
@@ -206,6 +246,7 @@ fn planes(state: &State, parameters: &Declared) -> Planes {
 /// Applies the target's fixes to a stage, validates it, and adds it to the reflection.
 fn finish<'a>(
     mut stage: ProgramStage<'a>,
+    unused: UnusedResources,
     plan: &Plan<'_>,
     backend: &impl Backend,
     reflection: &mut Reflection,
@@ -220,6 +261,7 @@ fn finish<'a>(
     let counts = &plan.state.binding_array_counts;
     let mut own =
         StageReflection::of(&module, &info, counts).map_err(|error| shader.locate(error))?;
+    unused.add_to(&mut own);
     for resource in &mut own.resources {
         let at = resource.resource_binding();
         resource.role = plan.added.role(at);
@@ -234,6 +276,6 @@ fn finish<'a>(
         };
         reflection.input_attachments.extend(shader.input_attachments.iter().filter(is_read));
     }
-    reflection.stages.push(own);
+    reflection.stages.insert(0, own);
     Ok(LoweredStage { module, info, shader })
 }

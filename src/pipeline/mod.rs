@@ -9,6 +9,7 @@ mod lower;
 mod lowered;
 mod output;
 mod program;
+mod prune;
 mod split_samplers;
 mod state;
 
@@ -27,8 +28,8 @@ use crate::{
     back::{Backend, Platform, WriterChecks, naga_ir::NagaTarget, wgsl::WgslTarget},
     ir,
     limits::stack::with_stack,
-    passes::Multisampling,
     passes::robustness::StorageLayers,
+    passes::{Multisampling, parameters},
 };
 use kind::{Kind, Rasterizing};
 
@@ -49,6 +50,8 @@ pub type Inspector<'a> = &'a (dyn Fn(&str, &Module) + Sync);
 pub struct Pipeline<'a, K> {
     pub(crate) stages: Stages<'a>,
     pub(crate) state: State,
+    /// Runtime parameters that get a place whether or not a stage reads them.
+    pub(crate) reserved_parameters: parameters::Layout,
     passes: Vec<UserPass<'a>>,
     inspector: Option<Inspector<'a>>,
     kind: PhantomData<K>,
@@ -138,6 +141,7 @@ impl<'a, K: Kind> Pipeline<'a, K> {
         Self {
             stages,
             state: State::default(),
+            reserved_parameters: parameters::Layout::default(),
             passes: Vec::new(),
             inspector: None,
             kind: PhantomData,

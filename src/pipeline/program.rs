@@ -7,7 +7,7 @@ use naga::{EntryPoint, Expression, Module, ShaderStage, Span};
 use super::{ClipPlanes, Inspector, State, UserPass};
 use crate::{
     Entry, Error, ErrorKind, Result, Shader, Stage, ir,
-    passes::{clip_distances::find_member, overrides::resolve_overrides},
+    passes::{clip_distances::find_member, optimize::fold_constants, overrides::resolve_overrides},
     stage::{Interface, Origin},
 };
 
@@ -18,6 +18,8 @@ pub(super) type Program<'a> = Vec<ProgramStage<'a>>;
 pub(super) struct ProgramStage<'a> {
     stage: Stage,
     pub(super) shader: &'a Shader,
+    /// Whether a pass may have left code that nothing needs any more.
+    pub(super) has_dead_code: bool,
     inspector: Option<Inspector<'a>>,
 }
 
@@ -47,10 +49,14 @@ impl<'a> ProgramStage<'a> {
             Ok(Stage::new(module, 0, interface, entry.origin))
         };
         let stage = extract().map_err(|error| shader.locate(error))?;
-        let mut extracted = Self { stage, shader, inspector };
+        let mut extracted = Self { stage, shader, inspector, has_dead_code: false };
         extracted.inspect("extract");
-        extracted
-            .run_on_module("overrides", |module| resolve_overrides(module, &state.overrides))?;
+        if !shader.module().overrides.is_empty() {
+            extracted
+                .run_on_module("overrides", |module| resolve_overrides(module, &state.overrides))?;
+            extracted.apply("fold_constants", |stage| fold_constants(stage.module_mut()));
+            extracted.has_dead_code = true;
+        }
         Ok(extracted)
     }
 
@@ -69,7 +75,7 @@ impl<'a> ProgramStage<'a> {
             incoming_ray_payload: None,
         });
         let stage = Stage::new(module, 0, Interface::default(), Origin::Generated);
-        Self { stage, shader: vertex.shader, inspector: vertex.inspector }
+        Self { stage, shader: vertex.shader, inspector: vertex.inspector, has_dead_code: false }
     }
 
     pub(super) fn is(&self, kind: ShaderStage) -> bool {

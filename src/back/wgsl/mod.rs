@@ -58,6 +58,10 @@ impl Backend for WgslTarget {
         }
     }
 
+    fn keeps_unused_resources(&self) -> bool {
+        true
+    }
+
     fn prepare(&self, module: &mut Module) -> Result<()> {
         unsupported::check(module)?;
         fixes::fall_through::lower(module);

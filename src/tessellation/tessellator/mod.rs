@@ -26,15 +26,28 @@ pub(crate) const MAX_LEVEL: u32 = 64;
 
 /// The shape that is subdivided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Domain {
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+pub enum Domain {
+    /// With barycentric coordinates.
     Triangles,
+    /// The unit square.
     Quads,
+    /// Lines across the unit square.
     Isolines,
 }
 
 /// How a level becomes the segments of an edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Spacing {
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+pub enum Spacing {
     /// Segments of one length. The level is rounded up.
     Equal,
     /// An even number of segments, two of which grow with the level.
@@ -45,14 +58,26 @@ pub(crate) enum Spacing {
 
 /// The order of each triangle's corners, as seen in the domain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Winding {
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+pub enum Winding {
+    /// Clockwise.
     Clockwise,
+    /// Counter-clockwise.
     CounterClockwise,
 }
 
 /// Where (0, 0) of the domain lies. It changes what [`Winding`] means, and no coordinate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum DomainOrigin {
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+pub enum DomainOrigin {
     /// As in Vulkan by default, Direct3D and Metal.
     #[default]
     UpperLeft,
