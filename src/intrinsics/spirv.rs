@@ -1,0 +1,1 @@
+//! Intrinsics in SPIR-V.
