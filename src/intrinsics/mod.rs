@@ -67,9 +67,8 @@ pub(crate) fn call(b: &Builder<'_>, intrinsic: Intrinsic, arguments: &[Value]) -
                 .map(|list| list.iter().map(|each| (each.ty, each.name.as_deref())));
             own.eq(wanted)
         };
-        let existing = placeholders(module).find(|&(handle, each)| {
-            each == intrinsic && has_parameters(&module.functions[handle])
-        });
+        let existing = placeholders(module)
+            .find(|&(handle, each)| each == intrinsic && has_parameters(&module.functions[handle]));
         existing.map(|(handle, _)| handle).or_else(|| {
             let function = define(module, intrinsic, parameters)?;
             Some(module.functions.append(function, Span::UNDEFINED))
@@ -116,8 +115,9 @@ pub(crate) fn lower_to_ir(module: &mut Module, target: &str) -> Result<()> {
     for (_, global) in module.global_variables.iter() {
         let (name, traits) = TextureTraits::split(global.name.as_deref().unwrap_or_default());
         if traits.is_texel_buffer {
-            return Err(refuse(&format!("the texel buffer `{name}`"))
-                .note("use a storage buffer instead"));
+            return Err(
+                refuse(&format!("the texel buffer `{name}`")).note("use a storage buffer instead")
+            );
         }
         if traits.has_no_format {
             return Err(refuse(&format!("`{name}`, a storage image without a format,")).note(

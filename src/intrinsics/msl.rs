@@ -105,7 +105,8 @@ impl Definition {
         let (parameters, rest) = code[start + head.len()..].split_once(") {\n").ok_or_else(lost)?;
         let body_start = code.len() - rest.len();
         let body_end = body_start + rest.find("\n}\n").ok_or_else(lost)?;
-        let names = parameters.lines().filter_map(|line| line.trim_end_matches(',').rsplit(' ').next());
+        let names =
+            parameters.lines().filter_map(|line| line.trim_end_matches(',').rsplit(' ').next());
         let lines = self.body(&names.collect::<Vec<_>>()).ok_or_else(|| {
             let message = format!("{feature} cannot be written in MSL for this kind of texture");
             Error::new(ErrorKind::Unsupported, message).note("use a 2D texture")
@@ -121,6 +122,7 @@ impl Definition {
             (Intrinsic::PreciseAtan2, [y, x, ..]) => {
                 format!("return metal::precise::atan2({y}, {x});")
             }
+            (Intrinsic::VolatileZero, _) => "volatile uint _zero = 0u;\nreturn _zero;".into(),
             (Intrinsic::IsHelperInvocation, _) => "return metal::simd_is_helper_thread();".into(),
             (Intrinsic::QueryLevel, [image, sampler, at, ..])
                 if self.shape?.dimension != ImageDimension::D1 =>
@@ -170,7 +172,8 @@ impl Definition {
             // Metal compares by the sign of the texture's type.
             (SignedMin | UnsignedMin | SignedMax | UnsignedMax, _) => {
                 let pick = if matches!(atomic, SignedMin | UnsignedMin) { "min" } else { "max" };
-                let swap = swap(&format!("{own}(metal::{pick}({other}(_found.x), {other}({value})))"));
+                let swap =
+                    swap(&format!("{own}(metal::{pick}({other}(_found.x), {other}({value})))"));
                 return Some(format!(
                     "metal::{own}4 _found = {image}.atomic_load({at});\n\
                      while (!{swap}) {{}}\n\

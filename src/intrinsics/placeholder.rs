@@ -42,6 +42,7 @@ pub(crate) fn define(
         (Intrinsic::TextureFence, [_]) => None,
         (Intrinsic::PreciseTanh, &[x]) => Some(b.math(MathFunction::Tanh, x, &[])),
         (Intrinsic::PreciseAtan2, &[y, x]) => Some(b.math(MathFunction::Atan2, y, &[x])),
+        (Intrinsic::VolatileZero, []) => Some(b.value(0_u32)),
         // Unknown to every analysis, and valid only in a fragment stage.
         (Intrinsic::IsHelperInvocation, []) => Some(b.less(b.derivatives(b.value(1.0))[0], 0.0)),
         (Intrinsic::ImageAtomic(atomic), _) => {

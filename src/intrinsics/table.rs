@@ -12,6 +12,8 @@ pub(crate) enum Intrinsic {
     PreciseTanh,
     /// `(y, x) -> atan2(y, x)`, whatever the compiler's math mode.
     PreciseAtan2,
+    /// `() -> 0u`, which the target's compiler cannot fold.
+    VolatileZero,
     /// `() -> bool`: whether the fragment only runs for its neighbours' derivatives.
     IsHelperInvocation,
     /// `(texture, coordinate, [layer], value) -> previous`. The caller checks the bounds.
@@ -97,14 +99,19 @@ pub(super) struct Row {
 
 impl Intrinsic {
     pub(super) fn all() -> impl Iterator<Item = Self> {
-        use {ImageAtomic::*, Intrinsic::*, Level::*};
-        let plain = [TextureFence, PreciseTanh, PreciseAtan2, IsHelperInvocation, QueryLevel];
+        use {ImageAtomic::*, Level::*};
+        let for_metal = [Self::TextureFence, Self::PreciseTanh, Self::PreciseAtan2];
+        let plain = for_metal.into_iter().chain([
+            Self::VolatileZero,
+            Self::IsHelperInvocation,
+            Self::QueryLevel,
+        ]);
         let bitwise = [Add, And, Or, Xor, Exchange, CompareExchange];
         let atomics = bitwise.into_iter().chain([SignedMin, SignedMax, UnsignedMin, UnsignedMax]);
         let samples = [Exact, Bias, Gradients, ClampedBias, ClampedGradients]
             .into_iter()
-            .flat_map(|level| [false, true].map(|compares| self::Sample { compares, level }));
-        plain.into_iter().chain(atomics.map(Self::ImageAtomic)).chain(samples.map(Self::Sample))
+            .flat_map(|level| [false, true].map(|compares| Sample { compares, level }));
+        plain.chain(atomics.map(Self::ImageAtomic)).chain(samples.map(Self::Sample))
     }
 
     pub(super) fn row(self) -> Row {
@@ -120,6 +127,7 @@ impl Intrinsic {
             Self::TextureFence => in_ir("texture_fence", Effects::OrdersMemory),
             Self::PreciseTanh => in_ir("precise_tanh", Effects::None),
             Self::PreciseAtan2 => in_ir("precise_angle", Effects::None),
+            Self::VolatileZero => in_ir("volatile_zero", Effects::None),
             Self::IsHelperInvocation => {
                 row("is_helper", "a test for a helper invocation", Effects::None, (2, 3))
             }
@@ -158,7 +166,9 @@ impl Intrinsic {
                 };
                 let feature = match (level.is_clamped(), compares) {
                     (true, _) => "a clamp on the level of detail (`MinLod`)",
-                    (_, true) => "a depth comparison with a bias, gradients or a level other than 0",
+                    (_, true) => {
+                        "a depth comparison with a bias, gradients or a level other than 0"
+                    }
                     (_, false) => "sampling a depth texture between its levels",
                 };
                 let effects =

@@ -21,7 +21,9 @@ impl TextureTraits {
 
     /// The shader's own name for a variable, and what is added to it.
     pub(crate) fn split(name: &str) -> (&str, Self) {
-        let strip = |name, suffix| str::strip_suffix(name, suffix).map_or((name, false), |rest| (rest, true));
+        let strip = |name, suffix| {
+            str::strip_suffix(name, suffix).map_or((name, false), |rest| (rest, true))
+        };
         let (name, has_no_format) = strip(name, NO_FORMAT);
         let (name, is_texel_buffer) = strip(name, TEXEL_BUFFER);
         (name, Self { is_texel_buffer, has_no_format })
