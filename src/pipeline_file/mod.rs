@@ -1,216 +1,70 @@
-//! Turning a pipeline file into the library's state and targets.
+//! Pipeline files: a pipeline's state, targets and entry points, in TOML.
+//!
+//! docs/command-line.md lists the keys.
+//!
+//! ```
+//! use naga_pipeline::{PipelineFile, Shader};
+//!
+//! let file = PipelineFile::from_toml("[multisample]\nmask = 0b0101")?;
+//! let shaders = [Shader::from_wgsl(
+//!     "@vertex fn vs() -> @builtin(position) vec4f { return vec4f(); }
+//!      @fragment fn fs() -> @location(0) vec4f { return vec4f(1.0); }",
+//! )?];
+//! let msl = file.render_pipeline(&shaders)?.to_msl(&file.msl)?;
+//! assert!(msl.fragment.unwrap().code.contains("[[sample_mask]]"));
+//! # Ok::<(), naga_pipeline::Error>(())
+//! ```
 
+mod choose;
+mod convert;
+mod read;
 mod schema;
 mod spelling;
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc};
+use std::{path::Path, sync::Arc};
 
-use crate::{
-    Clip, ClipPlanes, DepthClamp, Error, ErrorKind, MslSlots, MslTarget, ParameterPlacement,
-    Result, Robustness, SourceFile, SpirvTarget, State, VertexBuffer, VertexOffsets,
-    naga::{ResourceBinding, ShaderStage, Span},
-    passes::{Multisampling, clip_distances::Counts},
-    wgpu_types::VertexAttribute,
-};
-use toml::Spanned;
+pub use choose::{AnyPipeline, EntryChoice, EntryPoints};
+pub use read::{read_shader, read_wgsl};
 
-/// What a pipeline file says.
-#[derive(Default)]
-#[allow(missing_docs)]
+use crate::{Error, MslTarget, Result, SourceFile, SpirvTarget, State, WgslTarget};
+
+/// What a pipeline file says. The default is that of an empty file.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct PipelineFile {
-    /// For each stage, whether the file has its table, and then the entry point if it names one.
-    pub vertex: Option<Option<String>>,
-    pub fragment: Option<Option<String>>,
-    pub compute: Option<Option<String>>,
-    pub is_depth_only: bool,
+    /// The entry point of each stage.
+    pub entry_points: EntryPoints,
+    /// The state.
     pub state: State,
+    /// How to write MSL.
     pub msl: MslTarget,
+    /// How to write SPIR-V.
     pub spirv: SpirvTarget,
+    /// How to write WGSL.
+    pub wgsl: WgslTarget,
 }
 
 impl PipelineFile {
-    /// Parses a pipeline file. Diagnostics call it `name`.
+    /// Reads the pipeline file at `path`.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::from_named_toml(&path.display().to_string(), &read::read_text(path)?)
+    }
+
+    /// Parses the text of a pipeline file.
+    pub fn from_toml(text: &str) -> Result<Self> {
+        Self::from_named_toml("toml", text)
+    }
+
+    /// Like [`from_toml`](Self::from_toml). Diagnostics call the file `name`.
     pub fn from_named_toml(name: &str, text: &str) -> Result<Self> {
-        let file = Arc::new(SourceFile { name: name.to_owned(), text: text.to_owned() });
-        let parsed = toml::from_str(&file.text).map_err(|cause: toml::de::Error| {
+        let parsed = toml::from_str(text).map_err(|cause: toml::de::Error| {
             let (message, hint) = spelling::explain(cause.message());
-            hint.into_iter().fold(error_at(cause.span().unwrap_or_default(), message), Error::note)
+            let error = convert::error_at(cause.span().unwrap_or_default(), message);
+            hint.into_iter().fold(error, Error::note)
         });
-        parsed.and_then(settings).map_err(|error| error.in_file(&file))
+        parsed.and_then(convert::pipeline_file).map_err(|error| {
+            error.in_file(&Arc::new(SourceFile { name: name.to_owned(), text: text.to_owned() }))
+        })
     }
-}
-
-fn error_at(range: Range<usize>, message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::PipelineState, message).label(Span::from(range), "")
-}
-
-fn settings(file: schema::File) -> Result<PipelineFile> {
-    let fragment = file.fragment.as_ref();
-    let constant = |value| match value {
-        schema::Constant::Number(number) => number,
-        schema::Constant::Bool(flag) => f64::from(u8::from(flag)),
-    };
-    let defaults = State::default();
-    let state = State {
-        robustness: if file.robustness == Some(false) { Robustness::Off } else { Robustness::On },
-        overrides: file
-            .constants
-            .into_iter()
-            .map(|(name, value)| (name, constant(value)))
-            .collect(),
-        parameters: file.parameters.as_ref().map(placement).transpose()?.unwrap_or_default(),
-        vertex_buffers: vertex_buffers(file.vertex.as_ref().map_or(&[], |vertex| &vertex.buffers)),
-        vertex_offsets: if file.pulling.runtime_offsets {
-            VertexOffsets::Runtime
-        } else {
-            VertexOffsets::Zero
-        },
-        pulling_group: file.pulling.group,
-        first_pulling_binding: file.pulling.first_binding,
-        topology: file.primitive.topology,
-        multisampling: Multisampling {
-            count: file.multisample.count.as_ref().map(sample_count).transpose()?,
-            alpha_to_coverage: file.multisample.alpha_to_coverage_enabled,
-        },
-        sample_mask: file.multisample.mask.unwrap_or(defaults.sample_mask),
-        depth_clamp: if fragment.is_some_and(|each| each.clamp_depth) {
-            DepthClamp::Runtime
-        } else {
-            DepthClamp::Off
-        },
-        clip: clip(file.clip),
-        max_inter_stage_variables: file
-            .limits
-            .max_inter_stage_shader_variables
-            .unwrap_or(defaults.max_inter_stage_variables),
-        ..defaults
-    };
-
-    let mut settings = PipelineFile {
-        is_depth_only: fragment.is_some_and(|each| each.enabled == Some(false)),
-        vertex: file.vertex.map(|each| each.entry_point),
-        fragment: file.fragment.map(|each| each.entry_point),
-        compute: file.compute.map(|each| each.entry_point),
-        state,
-        ..PipelineFile::default()
-    };
-    settings.msl.version = file.msl.version.as_ref().map(version).transpose()?;
-    settings.msl.sizes_slot = file.msl.sizes_slot;
-    settings.spirv.version = file.spirv.version.as_ref().map(version).transpose()?;
-    settings.spirv.flip_y = file.spirv.flip_y;
-    settings.spirv.debug_names = file.spirv.debug_names;
-    add_bindings(&mut settings, &file.bindings)?;
-    Ok(settings)
-}
-
-/// What is left out follows from what is before it, as in a tightly packed struct.
-fn vertex_buffers(buffers: &[schema::Buffer]) -> Vec<VertexBuffer> {
-    let mut next_location = 0_u32;
-    let convert = |buffer: &schema::Buffer| {
-        let (mut next_offset, mut end) = (0_u64, 0);
-        let attribute = |&schema::Attribute { format, offset, shader_location }| {
-            let offset = offset.unwrap_or_else(|| align(next_offset, format.size().min(4)));
-            let shader_location = shader_location.unwrap_or(next_location);
-            next_offset = offset.saturating_add(format.size());
-            next_location = shader_location.saturating_add(1);
-            end = next_offset.max(end);
-            VertexAttribute { format, offset, shader_location }
-        };
-        let attributes = buffer.attributes.iter().map(attribute).collect();
-        VertexBuffer {
-            array_stride: buffer.array_stride.unwrap_or(align(end, 4)),
-            step_mode: buffer.step_mode,
-            attributes,
-        }
-    };
-    buffers.iter().map(convert).collect()
-}
-
-fn align(offset: u64, alignment: u64) -> u64 {
-    offset.checked_next_multiple_of(alignment).unwrap_or(u64::MAX)
-}
-
-fn sample_count(count: &Spanned<u32>) -> Result<u32> {
-    match *count.get_ref() {
-        valid @ (1 | 2 | 4 | 8 | 16 | 32) => Ok(valid),
-        _ => Err(error_at(count.span(), "the sample count must be 1, 2, 4, 8, 16 or 32")),
-    }
-}
-
-fn placement(table: &Spanned<schema::Parameters>) -> Result<ParameterPlacement> {
-    match *table.get_ref() {
-        schema::Parameters { group: None, binding: None, immediates: true, offset } => {
-            Ok(ParameterPlacement::Immediates { offset })
-        }
-        schema::Parameters { group: None, binding: None, immediates: false, offset: None } => {
-            Ok(ParameterPlacement::AfterVertexBuffers)
-        }
-        schema::Parameters { group: Some(group), binding, immediates: false, offset: None } => {
-            Ok(ParameterPlacement::Uniform(ResourceBinding {
-                group,
-                binding: binding.unwrap_or(0),
-            }))
-        }
-        _ => Err(error_at(table.span(), "the runtime parameters have no one place").note(
-            "give `group` and `binding`, or else `immediates = true` and perhaps an `offset`",
-        )),
-    }
-}
-
-fn clip(table: schema::Clip) -> Clip {
-    let counts =
-        Counts { clip: table.clip_count.unwrap_or(0), cull: table.cull_count.unwrap_or(0) };
-    Clip {
-        mode: table.mode,
-        planes: match table.planes {
-            None => ClipPlanes::All,
-            Some(schema::Planes::Constant(mask)) => ClipPlanes::Constant(mask),
-            Some(schema::Planes::Runtime(schema::Runtime::Runtime)) => ClipPlanes::Runtime,
-            Some(schema::Planes::Member { member }) => ClipPlanes::Member(member),
-        },
-        locations: table.locations,
-        counts: table.clip_count.or(table.cull_count).map(|_| counts),
-    }
-}
-
-fn version(text: &Spanned<String>) -> Result<(u8, u8)> {
-    let parsed = text
-        .get_ref()
-        .split_once('.')
-        .and_then(|(major, minor)| Some((major.parse().ok()?, minor.parse().ok()?)));
-    parsed.ok_or_else(|| error_at(text.span(), "expected a version such as \"1.3\""))
-}
-
-fn add_bindings(settings: &mut PipelineFile, bindings: &[Spanned<schema::Binding>]) -> Result<()> {
-    let mut seen = BTreeMap::new();
-    let mut msl = MslSlots::default();
-    for table in bindings {
-        let &schema::Binding { group, binding, count, msl_slot, spirv_set, spirv_binding } =
-            table.get_ref();
-        let at = ResourceBinding { group, binding };
-        if let Some(earlier) = seen.insert(at, table.span()) {
-            let message = format!("`@group({group}) @binding({binding})` is listed twice");
-            return Err(error_at(table.span(), message).label(Span::from(earlier), "first here"));
-        }
-        settings.state.binding_array_counts.extend(count.map(|count| (at, count)));
-        msl.resources.extend(msl_slot.map(|slot| (at, slot)));
-        if spirv_set.or(spirv_binding).is_some() {
-            let to = ResourceBinding {
-                group: spirv_set.unwrap_or(group),
-                binding: spirv_binding.unwrap_or(binding),
-            };
-            settings.spirv.bindings.get_or_insert_default().insert(at, to);
-        }
-    }
-    if !msl.resources.is_empty() {
-        let stages = [
-            ShaderStage::Vertex,
-            ShaderStage::Fragment,
-            ShaderStage::Compute,
-            ShaderStage::Task,
-            ShaderStage::Mesh,
-        ];
-        settings.msl.slots = stages.into_iter().map(|stage| (stage, msl.clone())).collect();
-    }
-    Ok(())
 }

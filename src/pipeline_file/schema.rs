@@ -1,14 +1,15 @@
-//! The keys of a pipeline file. docs/pipeline-file.md describes them.
+//! The keys of a pipeline file. docs/command-line.md describes them.
 
 use std::num::NonZeroU32;
 
-use crate::{
-    ClipMode,
-    wgpu_types::{PrimitiveTopology, VertexFormat, VertexStepMode},
-};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
+use wgpu_types::{PrimitiveTopology, VertexFormat, VertexStepMode};
+
+use crate::{
+    ArgumentBuffers, ClipMode, ClipSpace, Domain, DomainOrigin, GeometryOutput, Spacing, Winding,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -16,6 +17,8 @@ pub struct File {
     pub robustness: Option<bool>,
     pub constants: IndexMap<String, Constant>,
     pub vertex: Option<Vertex>,
+    pub tessellation: Option<Tessellation>,
+    pub geometry: Option<Geometry>,
     pub fragment: Option<Fragment>,
     pub compute: Option<Compute>,
     pub pulling: Pulling,
@@ -23,10 +26,13 @@ pub struct File {
     pub primitive: Primitive,
     pub multisample: Multisample,
     pub clip: Clip,
+    pub clip_space: ClipSpace,
+    pub checks: Checks,
     pub limits: Limits,
     pub bindings: Vec<Spanned<Binding>>,
     pub msl: Msl,
     pub spirv: Spirv,
+    pub wgsl: Wgsl,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -57,6 +63,28 @@ pub struct Attribute {
     pub format: VertexFormat,
     pub offset: Option<u64>,
     pub shader_location: Option<u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Tessellation {
+    pub control: Option<String>,
+    pub evaluation: Option<String>,
+    pub patch_control_points: Option<u32>,
+    pub output_control_points: Option<u32>,
+    pub domain: Option<Domain>,
+    pub spacing: Option<Spacing>,
+    pub winding: Option<Winding>,
+    pub point_mode: bool,
+    pub domain_origin: DomainOrigin,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Geometry {
+    pub entry_point: Option<String>,
+    pub output: Option<GeometryOutput>,
+    pub invocations: Option<u32>,
 }
 
 #[derive(Default, Deserialize)]
@@ -134,6 +162,14 @@ pub enum Runtime {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Checks {
+    pub bound_loops: Option<bool>,
+    pub zero_workgroup_memory: Option<bool>,
+    pub check_division: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Limits {
     pub max_inter_stage_shader_variables: Option<u32>,
 }
@@ -154,6 +190,9 @@ pub struct Binding {
 pub struct Msl {
     pub version: Option<Spanned<String>>,
     pub sizes_slot: Option<u8>,
+    pub argument_buffers: Option<ArgumentBuffers>,
+    pub framebuffer_fetch: bool,
+    pub function_constants: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -162,4 +201,10 @@ pub struct Spirv {
     pub version: Option<Spanned<String>>,
     pub flip_y: bool,
     pub debug_names: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Wgsl {
+    pub for_browser: bool,
 }

@@ -1,6 +1,6 @@
-//! Saying what a misspelt key or value should have been.
+//! Suggests a correction for a misspelt key or value.
 
-/// How alike two words must be, from 0 to 1, for one to be taken as a slip for the other.
+/// How alike two words must be, from 0 to 1, for one to be taken as a typo of the other.
 const ALIKE: f64 = 0.85;
 
 /// Splits serde's "unknown field `x`, expected one of `a`, `b`" into the problem and the way out.
@@ -30,7 +30,7 @@ pub fn explain(message: &str) -> (String, Option<String>) {
     )
 }
 
-/// `word` without what tells Rust's spelling from WebGPU's.
+/// `word` without case and separators, in which Rust's and WebGPU's spellings differ.
 fn plain(word: &str) -> String {
     word.replace(['_', '-', ' '], "").to_lowercase()
 }

@@ -8,9 +8,10 @@ use std::{
 };
 
 use naga_pipeline::{Error, ErrorKind, Reflection, Result, ir, naga::ShaderStage};
+use same_file::Handle;
 use serde::Serialize;
 
-use crate::{Emit, compile::Artifacts, io_error};
+use crate::{Emit, STANDARD_INPUT, compile::Artifacts, io_error};
 
 /// Prints the text of every stage. If there are several, a comment heads each.
 pub fn print(pipelines: &[Artifacts]) -> Result<()> {
@@ -52,11 +53,11 @@ struct IndexedPipeline<'a> {
 }
 
 /// Writes a file per stage, and `reflection.json`, but over none of the `inputs`.
-pub fn write_files(
+pub fn write_files<'a>(
     folder: &Path,
     emit: Emit,
     pipelines: &[Artifacts],
-    inputs: &[&Path],
+    inputs: impl Iterator<Item = &'a PathBuf>,
 ) -> Result<()> {
     let mut taken = HashSet::new();
     let mut index = Index { pipelines: Vec::new() };
@@ -74,8 +75,12 @@ pub fn write_files(
     let names = index.pipelines.iter().flat_map(|each| &each.files).map(String::as_str);
     let code = pipelines.iter().flat_map(|each| &each.code).map(Vec::as_slice);
     let files: Vec<_> = names.zip(code).chain([("reflection.json", json.as_bytes())]).collect();
-    let inputs: Vec<_> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-    let is_input = |path: &PathBuf| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
+    let input_identity = |path: &PathBuf| match path.as_os_str() == STANDARD_INPUT {
+        true => Handle::stdin().ok(),
+        false => identity(path),
+    };
+    let inputs: Vec<_> = inputs.filter_map(input_identity).collect();
+    let is_input = |path: &PathBuf| identity(path).is_some_and(|file| inputs.contains(&file));
     if let Some(input) = files.iter().map(|(name, _)| folder.join(name)).find(is_input) {
         let message = format!("the output would replace the input `{}`", input.display());
         return Err(Error::new(ErrorKind::Io, message).note("choose another `--out-dir`"));
@@ -83,7 +88,12 @@ pub fn write_files(
     write_all(folder, &files).map_err(|cause| io_error("write to", folder, &cause))
 }
 
-/// Writes beside the folder's files first, so that a full disk replaces none of them.
+/// Identifies a file, whatever path leads to it. A pipe has none, since opening one can block.
+fn identity(path: &Path) -> Option<Handle> {
+    path.is_file().then(|| Handle::from_path(path).ok())?
+}
+
+/// Writes to a temporary folder first, so that a full disk replaces none of them.
 fn write_all(folder: &Path, files: &[(&str, &[u8])]) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let staging = tempfile::tempdir_in(folder)?;
@@ -133,7 +143,7 @@ fn file_name(
     name
 }
 
-/// In SPIR-V an entry point's name is any text. None of it may steer a path, or make it too long.
+/// In SPIR-V an entry point's name is any text. It must not leave the folder, or be too long.
 fn file_stem(entry_point: &str) -> String {
     const LONGEST: usize = 200;
     let is_safe = |c: char| {

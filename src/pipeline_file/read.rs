@@ -1,4 +1,4 @@
-//! Reading a shader file.
+//! Reads shaders and text from files, up to the limit on their size.
 
 use std::{
     fs::File,
@@ -6,23 +6,28 @@ use std::{
     path::Path,
 };
 
-use naga_pipeline::{Error, ErrorKind, Result, Shader, limits::MAX_SOURCE_BYTES};
+use crate::{Error, ErrorKind, Result, Shader, limits::MAX_SOURCE_BYTES};
 
-use crate::io_error;
-
-pub fn read_shader(path: &Path) -> Result<Shader> {
-    if path == Path::new("-") {
-        return Shader::from_named_wgsl("<stdin>", &text(path, read_bytes(path, io::stdin())?)?);
-    }
+/// Reads a `.wgsl` or `.spv` file.
+pub fn read_shader(path: impl AsRef<Path>) -> Result<Shader> {
+    let path = path.as_ref();
     let name = path.display().to_string();
     let refuse = |what: &str| Error::new(ErrorKind::Unsupported, format!("`{name}` {what}"));
     match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "wgsl" => Shader::from_named_wgsl(&name, &read_text(path)?),
         "spv" => read_spirv(&read_file(path)?).map_err(|error| error.note(format!("in `{name}`"))),
-        "vert" | "frag" | "comp" | "glsl" => Err(refuse("is GLSL, which comes in as SPIR-V")
-            .note(format!("compile it first: glslangValidator -V \"{name}\" -o \"{name}.spv\""))),
+        "vert" | "tesc" | "tese" | "geom" | "frag" | "comp" | "glsl" => Err(refuse(
+            "is GLSL, which comes in as SPIR-V",
+        )
+        .note(format!("compile it first: glslangValidator -V \"{name}\" -o \"{name}.spv\""))),
         _ => Err(refuse("is neither a .wgsl nor a .spv file")),
     }
+}
+
+/// Reads WGSL from a stream. Diagnostics call it `name`.
+pub fn read_wgsl(name: &str, reader: impl Read) -> Result<Shader> {
+    let path = Path::new(name);
+    Shader::from_named_wgsl(name, &text(path, read_bytes(path, reader)?)?)
 }
 
 #[cfg(feature = "spv-in")]
@@ -38,12 +43,12 @@ fn read_spirv(_: &[u8]) -> Result<Shader> {
     ))
 }
 
-pub fn read_text(path: &Path) -> Result<String> {
+pub(super) fn read_text(path: &Path) -> Result<String> {
     text(path, read_file(path)?)
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>> {
-    read_bytes(path, File::open(path).map_err(|cause| io_error("read", path, &cause))?)
+    read_bytes(path, File::open(path).map_err(|cause| cannot_read(path, &cause))?)
 }
 
 fn read_bytes(path: &Path, reader: impl Read) -> Result<Vec<u8>> {
@@ -51,7 +56,7 @@ fn read_bytes(path: &Path, reader: impl Read) -> Result<Vec<u8>> {
     reader
         .take(MAX_SOURCE_BYTES as u64 + 1)
         .read_to_end(&mut bytes)
-        .map_err(|cause| io_error("read", path, &cause))?;
+        .map_err(|cause| cannot_read(path, &cause))?;
     if bytes.len() > MAX_SOURCE_BYTES {
         let message =
             format!("`{}` is larger than the limit of {MAX_SOURCE_BYTES} bytes", path.display());
@@ -65,4 +70,8 @@ fn text(path: &Path, bytes: Vec<u8>) -> Result<String> {
         Error::new(ErrorKind::Io, format!("`{}` is not UTF-8 text: {cause}", path.display()))
             .note("save it as UTF-8")
     })
+}
+
+fn cannot_read(path: &Path, cause: &io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("cannot read `{}`: {cause}", path.display()))
 }
