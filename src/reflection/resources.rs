@@ -175,12 +175,10 @@ impl Resource {
         ResourceBinding { group: self.group, binding: self.binding }
     }
 
-    /// `is_sampled` tells whether the stage uses `global` together with a sampler.
     pub(crate) fn of(
         module: &Module,
         global: &GlobalVariable,
         counts: &BindingArrayCounts,
-        is_sampled: bool,
     ) -> Option<Self> {
         let at @ ResourceBinding { group, binding } = global.binding?;
         let (ty, count) = match module.types[global.ty].inner {
@@ -215,7 +213,7 @@ impl Resource {
             role: Role::Shader,
             used: true,
             kind,
-            texture: Texture::of(inner, is_sampled),
+            texture: Texture::of(inner),
             sampler: match inner {
                 TypeInner::Sampler { comparison: false } => Some(SamplerKind::Filtering),
                 TypeInner::Sampler { comparison: true } => Some(SamplerKind::Comparison),

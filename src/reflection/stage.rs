@@ -148,8 +148,13 @@ impl StageReflection {
                     stage.workgroup_memory.push(WorkgroupVariable { name, size });
                 }
                 _ => {
-                    let is_sampled = uses.sampling_set.iter().any(|pair| pair.image == handle);
-                    stage.resources.extend(Resource::of(module, global, counts, is_sampled));
+                    let Some(mut resource) = Resource::of(module, global, counts) else { continue };
+                    if let Some(texture) = &mut resource.texture
+                        && uses.sampling_set.iter().any(|pair| pair.image == handle)
+                    {
+                        texture.mark_sampled();
+                    }
+                    stage.resources.push(resource);
                 }
             }
         }

@@ -46,13 +46,19 @@ pub enum SampleType {
 }
 
 impl Texture {
+    /// Records that the stage uses it with a sampler.
+    pub(super) fn mark_sampled(&mut self) {
+        if self.sample_type == SampleType::UnfilterableFloat {
+            self.sample_type = SampleType::Float;
+        }
+    }
+
     /// Describes `inner`, if it is a sampled or storage texture.
-    pub(super) fn of(inner: &TypeInner, is_sampled: bool) -> Option<Self> {
+    pub(super) fn of(inner: &TypeInner) -> Option<Self> {
         let TypeInner::Image { dim, arrayed, class } = *inner else { return None };
         let sample_type = |kind| match kind {
             ScalarKind::Sint => SampleType::Sint,
             ScalarKind::Uint => SampleType::Uint,
-            _ if is_sampled => SampleType::Float,
             _ => SampleType::UnfilterableFloat,
         };
         let depth = Self {
