@@ -3,7 +3,7 @@
 mod buffer_types;
 mod builtin_results;
 mod checks;
-mod fixes;
+pub(crate) mod fixes;
 mod lone_barriers;
 pub(crate) mod msl;
 pub(crate) mod naga_ir;
@@ -17,7 +17,11 @@ use naga::{
 
 pub(crate) use self::checks::Platform;
 pub use self::checks::WriterChecks;
-use crate::{Result, passes::robustness::StorageLayers, reflection::StageReflection};
+use crate::{
+    Reflection, Result,
+    passes::{interpolate_at::SamplePositions, robustness::StorageLayers},
+    reflection::StageReflection,
+};
 
 /// Why a shader that names no base vertex or base instance may still read one.
 pub(crate) const SLANG_IDS: &str = "Slang subtracts the bases for `SV_VertexID` and `SV_InstanceID`, \
@@ -76,9 +80,23 @@ pub(crate) trait Backend: Sync {
         false
     }
 
+    /// Whether overrides that are given no value stay in the module, for `write` to declare.
+    fn keeps_overrides_open(&self) -> bool {
+        false
+    }
+
+    fn sample_positions(&self) -> SamplePositions {
+        SamplePositions::Standard
+    }
+
     /// After all the passes, rewrites what the writer would get wrong, and refuses what it cannot
     /// write.
     fn prepare(&self, module: &mut Module) -> Result<()>;
+
+    /// Before any stage is written, decides what the stages must agree on.
+    fn plan(&self, _: &mut Reflection) -> Result<()> {
+        Ok(())
+    }
 
     /// Writes the code, and corrects `stage` to the names and slots in it.
     fn write(

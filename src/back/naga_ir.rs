@@ -6,7 +6,8 @@ use naga::{
 };
 
 use super::{
-    Backend, Lengths, Platform, PointSize, StorageLayers, Traits, WriterChecks, fixes, msl,
+    Backend, Lengths, Platform, PointSize, SamplePositions, StorageLayers, Traits, WriterChecks,
+    fixes, msl,
 };
 use crate::{Result, passes::inverse::expand_inverse, reflection::StageReflection};
 
@@ -35,6 +36,13 @@ impl Backend for NagaTarget {
 
     fn keeps_unused_resources(&self) -> bool {
         true
+    }
+
+    fn sample_positions(&self) -> SamplePositions {
+        match self.platform {
+            Platform::PossiblyMetal => SamplePositions::StandardWithPixelInputs,
+            Platform::Vulkan | Platform::Other => SamplePositions::Standard,
+        }
     }
 
     fn prepare(&self, module: &mut Module) -> Result<()> {

@@ -8,7 +8,7 @@ pub(super) mod final_return;
 mod frexp;
 pub(super) mod half_parts;
 mod integer_conversions;
-pub(super) mod padding;
+pub(crate) mod padding;
 pub(super) mod pointer_arguments;
 pub(super) mod shift_counts;
 pub(super) mod signed_texels;

@@ -26,7 +26,7 @@ const SMALLEST_BLOCK: u32 = 16;
 
 /// Which gaps of a buffer get padding members.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::back) enum Gaps {
+pub(crate) enum Gaps {
     /// Those that WGSL's default layout would not have.
     Explicit,
     /// Every byte that holds no value, down to the fourth lane of a `vec3`. For storage buffers.
@@ -34,7 +34,7 @@ pub(in crate::back) enum Gaps {
 }
 
 /// Fills the gaps that `choose` gives for each buffer. Returns whether any buffer changed.
-pub(in crate::back) fn pad_buffers(
+pub(crate) fn pad_buffers(
     module: &mut Module,
     choose: impl Fn(Global) -> Option<Gaps>,
 ) -> Result<bool> {

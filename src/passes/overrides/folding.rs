@@ -26,6 +26,15 @@ use crate::{
     },
 };
 
+/// What becomes of an override.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Setting {
+    Given(Literal),
+    Default,
+    /// It stays an override, and what is computed from it stays as it is.
+    Open,
+}
+
 pub(super) struct Folder<'m> {
     pub(super) module: &'m mut Module,
     kinds: ExpressionKindTracker,
@@ -36,20 +45,22 @@ pub(super) struct Folder<'m> {
     folded: Vec<Result<Value>>,
     /// The value that was given to each override.
     given: Vec<Option<Value>>,
+    settings: &'m [Setting],
 }
 
 impl<'m> Folder<'m> {
-    /// Folds the expressions at module scope. `given` has an entry for each override, and those
-    /// with `None` have a default.
-    pub(super) fn new(module: &'m mut Module, given: &[Option<Literal>]) -> Self {
+    /// Folds the expressions at module scope. `settings` has an entry for each override.
+    pub(super) fn new(module: &'m mut Module, settings: &'m [Setting]) -> Self {
         let originals: Vec<_> = module.global_expressions.iter().map(|(value, _)| value).collect();
-        let mut append = |literal| {
-            module.global_expressions.append(Expression::Literal(literal), Span::UNDEFINED)
-        };
-        let given = given.iter().map(|literal| literal.map(&mut append)).collect();
+        let given = settings.iter().map(|&setting| {
+            let Setting::Given(literal) = setting else { return None };
+            Some(module.global_expressions.append(Expression::Literal(literal), Span::UNDEFINED))
+        });
+        let given = given.collect();
         let kinds = ExpressionKindTracker::from_arena(&module.global_expressions);
         let (layouter, typifier) = Default::default();
-        let mut folder = Self { module, kinds, layouter, typifier, folded: Vec::new(), given };
+        let mut folder =
+            Self { module, kinds, layouter, typifier, folded: Vec::new(), given, settings };
         for original in originals {
             let folded = folder.fold_at_module_scope(original);
             folder.folded.push(folded);
@@ -62,6 +73,7 @@ impl<'m> Folder<'m> {
         let mut expression = self.module.global_expressions[original].clone();
         match expression {
             _ if self.kinds.is_const(original) => return Ok(original),
+            Expression::Override(handle) if self.is_open(handle) => return Ok(original),
             Expression::Override(handle) => return self.value_of(handle),
             Expression::Binary {
                 op: op @ (BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr),
@@ -83,6 +95,10 @@ impl<'m> Folder<'m> {
     /// The folded form of an expression at module scope.
     pub(super) fn at_module_scope(&self, original: Value) -> Result<Value> {
         self.folded.get(original.index()).cloned().unwrap_or(Ok(original))
+    }
+
+    pub(super) fn is_open(&self, handle: Handle<Override>) -> bool {
+        self.settings[handle.index()] == Setting::Open
     }
 
     pub(super) fn value_of(&self, handle: Handle<Override>) -> Result<Value> {
@@ -118,7 +134,7 @@ impl<'m> Folder<'m> {
         expression: Expression,
         span: Span,
     ) -> Result<Value, ConstantEvaluatorError> {
-        ConstantEvaluator::for_wgsl_module(self.module, &mut self.kinds, &mut self.layouter, false)
+        ConstantEvaluator::for_wgsl_module(self.module, &mut self.kinds, &mut self.layouter, true)
             .try_eval_and_append(expression, span)
     }
 
@@ -161,11 +177,11 @@ impl<'m> Folder<'m> {
     }
 
     /// Replaces each override expression of a function by a constant. `named` has the constant for
-    /// each override itself.
+    /// each override that is not open.
     pub(super) fn fold_function(
         &mut self,
         id: FunctionId,
-        named: &[Handle<Constant>],
+        named: &[Option<Handle<Constant>>],
     ) -> Result<()> {
         let function = id.get(self.module);
         if function.expressions.fetch_if(|each| matches!(each, Expression::Override(_))).is_none() {
@@ -186,8 +202,9 @@ impl<'m> Folder<'m> {
             let expressions = &id.get(self.module).expressions;
             let (mut expression, span) = (expressions[value].clone(), expressions.get_span(value));
             let constant = if let Expression::Override(handle) = expression {
+                let Some(constant) = named[handle.index()] else { continue };
                 copies[value.index()] = Some(self.value_of(handle)?);
-                named[handle.index()]
+                constant
             } else {
                 if map_operands(&mut expression, |each| copies[each.index()].ok_or(())).is_err() {
                     continue;

@@ -3,6 +3,7 @@
 mod builtins;
 mod folding;
 pub(crate) mod let_values;
+mod open;
 pub(crate) mod scalars;
 mod short_circuit;
 
@@ -18,7 +19,7 @@ use crate::{
     Error, ErrorKind, Result,
     ir::{self, Value, types},
 };
-use folding::Folder;
+use folding::{Folder, Setting};
 
 /// Values for overrides, each under its name or its `@id`. Booleans are 0 and 1.
 pub type Values = IndexMap<String, f64>;
@@ -35,6 +36,27 @@ pub type Values = IndexMap<String, f64>;
 ///
 /// Values for overrides that the module does not have are ignored: they may be another stage's.
 pub fn resolve_overrides(module: &mut Module, values: &Values) -> Result<()> {
+    resolve(module, values, |module| vec![false; module.overrides.len()])
+}
+
+/// Like [`resolve_overrides`], but an override that has no value among `values` stays open, unless
+/// a size depends on it. Each open one has an id afterwards, which is unique in the whole `shader`.
+pub(crate) fn resolve_given_overrides(
+    module: &mut Module,
+    shader: &Module,
+    values: &Values,
+) -> Result<()> {
+    resolve(module, values, |module| open::choose(module, values))?;
+    open::assign_ids(module, shader);
+    Ok(())
+}
+
+/// `choose_open` tells for each override, by its index, whether it stays.
+fn resolve(
+    module: &mut Module,
+    values: &Values,
+    choose_open: impl FnOnce(&Module) -> Vec<bool>,
+) -> Result<()> {
     if module.overrides.is_empty() {
         return Ok(());
     }
@@ -46,16 +68,21 @@ pub fn resolve_overrides(module: &mut Module, values: &Values) -> Result<()> {
         .note("`ir::extract` copies one into a module of its own"));
     }
     let mut resolved = ir::extract(module, &module.entry_points[0]);
-    let given = |(handle, constant): (_, &Override)| match values
+    let is_open = choose_open(&resolved);
+    if !is_open.contains(&false) {
+        return Ok(());
+    }
+    let setting = |(handle, constant): (_, &Override)| match values
         .iter()
         .find(|(key, _)| is_called(constant, key))
     {
-        Some((key, &value)) => literal(&resolved, handle, key, value).map(Some),
-        None if constant.init.is_some() => Ok(None),
+        Some((key, &value)) => literal(&resolved, handle, key, value).map(Setting::Given),
+        None if is_open[handle.index()] => Ok(Setting::Open),
+        None if constant.init.is_some() => Ok(Setting::Default),
         None => Err(missing(&resolved, handle)),
     };
-    let given: Vec<_> = resolved.overrides.iter().map(given).collect::<Result<_>>()?;
-    substitute(&mut Folder::new(&mut resolved, &given))?;
+    let settings: Vec<_> = resolved.overrides.iter().map(setting).collect::<Result<_>>()?;
+    substitute(&mut Folder::new(&mut resolved, &settings))?;
     let_values::keep_at_run_time(&mut resolved);
 
     // A value can make an index or a divisor invalid, or an array too large.
@@ -73,12 +100,18 @@ pub fn resolve_overrides(module: &mut Module, values: &Values) -> Result<()> {
     Ok(())
 }
 
-/// Leaves nothing that refers to an override.
+/// Leaves nothing that refers to an override, unless that is open.
 fn substitute(folder: &mut Folder<'_>) -> Result<()> {
     let mut named = Vec::new();
-    for (handle, Override { name, ty, .. }, span) in folder.module.overrides.clone().drain() {
-        let init = folder.value_of(handle)?;
-        named.push(folder.module.constants.append(Constant { name, ty, init }, span));
+    for (handle, Override { name, ty, init, .. }, span) in folder.module.overrides.clone().drain() {
+        if folder.is_open(handle) {
+            let default = init.map(|init| folder.at_module_scope(init)).transpose()?;
+            folder.module.overrides[handle].init = default;
+            named.push(None);
+        } else {
+            let init = folder.value_of(handle)?;
+            named.push(Some(folder.module.constants.append(Constant { name, ty, init }, span)));
+        }
     }
     for id in ir::functions(folder.module).map(|(id, _)| id).collect::<Vec<_>>() {
         folder.fold_function(id, &named)?;
