@@ -15,4 +15,6 @@ pub(crate) struct Read {
     pub(crate) module: naga::Module,
     pub(crate) split_samplers: Vec<SplitSampler>,
     pub(crate) input_attachments: Vec<InputAttachment>,
+    #[cfg(feature = "spv-in")]
+    pub(crate) primitive_entry_points: Vec<spirv::PrimitiveEntryPoint>,
 }

@@ -39,6 +39,8 @@ pub struct Shader {
     pub(crate) block_depth: usize,
     #[cfg(feature = "spv-in")]
     specializer: Option<spirv::Specializer>,
+    #[cfg(feature = "spv-in")]
+    primitive_entry_points: Vec<spirv::PrimitiveEntryPoint>,
 }
 
 /// What a shader was given as. The rules for `discard` and for matching stages depend on it.
@@ -136,7 +138,7 @@ impl Shader {
         source: Option<Arc<SourceFile>>,
         block_depth: usize,
     ) -> Result<Self> {
-        let Read { mut module, split_samplers, input_attachments } = read;
+        let Read { mut module, split_samplers, input_attachments, .. } = read;
         let origin = if language == Language::Spirv { Origin::Generated } else { Origin::User };
         let mut origins = vec![origin; module.entry_points.len()];
         let validity = match validate(&module) {
@@ -165,6 +167,8 @@ impl Shader {
             block_depth,
             #[cfg(feature = "spv-in")]
             specializer: None,
+            #[cfg(feature = "spv-in")]
+            primitive_entry_points: read.primitive_entry_points,
         })
     }
 

@@ -21,7 +21,15 @@ pub struct PrimitiveEntry<'a> {
 impl Shader {
     /// The tessellation and geometry entry points, in the order of the source. Only SPIR-V has any.
     pub fn primitive_entries(&self) -> impl Iterator<Item = PrimitiveEntry<'_>> {
-        std::iter::empty()
+        #[cfg(feature = "spv-in")]
+        let entries = (self.primitive_entry_points.iter()).map(|each| PrimitiveEntry {
+            shader: self,
+            kind: each.kind,
+            name: &each.name,
+        });
+        #[cfg(not(feature = "spv-in"))]
+        let entries = std::iter::empty();
+        entries
     }
 
     /// The stage of this `kind` that is called `name`.
@@ -76,7 +84,20 @@ impl<'a> PrimitiveEntry<'a> {
     /// The stage as a flat function, in a copy of the whole module.
     #[cfg_attr(not(feature = "spv-in"), expect(unused_variables, reason = "it is for that reader"))]
     fn flatten(&self, overrides: &Values, vertices: Option<u32>) -> Result<PrimitiveStage> {
-        let _ = overrides;
+        #[cfg(feature = "spv-in")]
+        if let Some(index) = self
+            .shader
+            .primitive_entries()
+            .position(|each| (each.kind, each.name) == (self.kind, self.name))
+        {
+            return match self.shader.specialized(overrides)? {
+                Some(shader) => {
+                    shader.primitive_entry_points[index].flatten(shader.module, vertices)
+                }
+                None => self.shader.primitive_entry_points[index]
+                    .flatten(self.shader.module.clone(), vertices),
+            };
+        }
         StageFunction::find(&self.shader.module, self.kind, self.name)?.flatten(vertices)
     }
 }

@@ -13,11 +13,13 @@ use super::{
 use crate::Result;
 
 pub(super) fn fix(binary: &mut Binary) -> Result<()> {
-    for entry in binary.entries.iter().filter(|entry| entry.model != ExecutionModel::GLCompute) {
+    let works_in_groups = [ExecutionModel::GLCompute, ExecutionModel::TessellationControl];
+    for entry in binary.entries.iter().filter(|entry| !works_in_groups.contains(&entry.model)) {
         for function in binary.reachable([entry.function])? {
             let mut ops = binary.function(function)?.instructions().map(|each| each.op);
             if let Some(op) = ops.find(|op| matches!(op, Op::ControlBarrier | Op::MemoryBarrier)) {
-                return Err(unsupported(format!("a barrier (`Op{op:?}`) outside a compute stage")));
+                return Err(unsupported(format!("a barrier (`Op{op:?}`) outside a compute stage"))
+                    .note("a tessellation control stage can have one too"));
             }
         }
     }

@@ -20,6 +20,7 @@ mod features;
 mod interface;
 mod interpolate_at;
 mod pointers;
+mod primitive;
 mod reader;
 mod reader_checks;
 mod resource_arguments;
@@ -35,12 +36,15 @@ use naga::{
     compact::{KeepUnused, compact},
 };
 
-pub(crate) use self::specialization::{Specialization, Specializer};
 use self::{
     binary::{Assembled, Binary, Id},
     constants::lengths::Evaluator,
     interface::Stage,
     reader::{Handles, contain_panics},
+};
+pub(crate) use self::{
+    primitive::PrimitiveEntryPoint,
+    specialization::{Specialization, Specializer},
 };
 use super::Read;
 use crate::{
@@ -75,6 +79,7 @@ struct Rewritten {
     /// The deepest nesting of control flow.
     depth: usize,
     stages: Vec<Stage>,
+    primitive_stages: primitive::Pending,
     predeclared_types: Vec<PredeclaredType>,
     demoted: Option<Id>,
     split_samplers: Vec<SplitSampler>,
@@ -92,6 +97,7 @@ fn rewrite(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Rewritten> 
     // Sizes come first: until then, not every array type can be looked at.
     constants::lengths::fix(binary, evaluator)?;
     let mut stages = interface::stages(binary, evaluator)?;
+    let mut primitive_stages = primitive::Pending::find(binary)?;
     let overrides = constants::overrides::choose(binary, evaluator)?;
     features::check_used(binary)?;
 
@@ -108,6 +114,7 @@ fn rewrite(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Rewritten> 
     let input_attachments = textures::subpass::fix(binary)?;
     arithmetic::ballots::fix(binary)?;
     interface::connect(binary, &mut stages)?;
+    primitive_stages.connect(binary)?;
     interpolation.lower_interpolation(binary, &mut stages)?;
     interpolation.add_inputs(binary, &mut stages)?;
     let (split_samplers, textures) = textures::fix(binary)?;
@@ -120,7 +127,7 @@ fn rewrite(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Rewritten> 
     reader_checks::check(binary)?;
     let placeholders = constants::placeholders::fix(binary)?;
 
-    let variables = stages.iter().flat_map(Stage::variables);
+    let variables = stages.iter().flat_map(Stage::variables).chain(primitive_stages.variables());
     let roots = overrides
         .into_iter()
         .chain(variables)
@@ -131,6 +138,7 @@ fn rewrite(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Rewritten> 
         assembled,
         depth,
         stages,
+        primitive_stages,
         predeclared_types,
         demoted,
         split_samplers,
@@ -157,9 +165,11 @@ fn finish(rewritten: Rewritten) -> Result<(Read, Handles)> {
     for stage in &rewritten.stages {
         interface::add_entry_point(&mut module, stage, &handles)?;
     }
-    // Drops the types that were replaced, which need not be valid.
+    let primitive_entry_points = rewritten.primitive_stages.finish(&handles)?;
+    // Drops the types that were replaced, which need not be valid. Variables and functions keep
+    // their handles.
     compact(&mut module, KeepUnused::Yes);
     let (split_samplers, input_attachments) =
         (rewritten.split_samplers, rewritten.input_attachments);
-    Ok((Read { module, split_samplers, input_attachments }, handles))
+    Ok((Read { module, split_samplers, input_attachments, primitive_entry_points }, handles))
 }

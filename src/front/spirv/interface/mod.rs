@@ -9,6 +9,7 @@
 mod modes;
 mod packing;
 mod pieces;
+mod uses;
 mod wrapper;
 
 use std::collections::HashSet;
@@ -16,17 +17,21 @@ use std::collections::HashSet;
 use naga::{EarlyDepthTest, ShaderStage};
 
 pub(super) use self::{
+    modes::check_signature,
+    packing::pack,
     pieces::{Piece, Slot},
-    wrapper::add_entry_point,
+    uses::{Uses, Variable},
+    wrapper::{add_entry_point, gather, scatter},
 };
 use super::{
-    binary::{Binary, Id},
+    binary::{Binary, Entry, Id},
     constants::lengths::Evaluator,
     errors::unsupported,
+    primitive,
 };
 use crate::{Result, stage::ExtraBuiltIn};
 
-/// An entry point.
+/// A vertex, fragment or compute entry point.
 pub(super) struct Stage {
     pub name: String,
     pub kind: ShaderStage,
@@ -67,14 +72,19 @@ pub(super) fn name_functions(binary: &mut Binary) -> Result<()> {
     Ok(())
 }
 
+/// The entry points that naga's IR has a stage for.
+fn native_entries(binary: &Binary) -> impl Iterator<Item = &Entry> {
+    binary.entries.iter().filter(|entry| primitive::kind_of(entry.model).is_none())
+}
+
 /// The entry points, as yet without inputs and outputs.
 pub(super) fn stages(binary: &Binary, evaluator: &mut Evaluator) -> Result<Vec<Stage>> {
-    binary.entries.iter().map(|entry| modes::stage(binary, entry, evaluator)).collect()
+    native_entries(binary).map(|entry| modes::stage(binary, entry, evaluator)).collect()
 }
 
 /// Finds the inputs and outputs of [`stages`].
 pub(super) fn connect(binary: &Binary, stages: &mut [Stage]) -> Result<()> {
-    let mut both = binary.entries.iter().zip(stages);
+    let mut both = native_entries(binary).zip(stages);
     both.try_for_each(|(entry, stage)| pieces::collect(binary, entry, stage))
 }
 
@@ -90,16 +100,15 @@ pub(super) fn check_stages(binary: &Binary) -> Result<()> {
     for entry in &binary.entries {
         let stage = match entry.model {
             Vertex | Fragment | GLCompute => continue,
-            TessellationControl => "tessellation control",
-            TessellationEvaluation => "tessellation evaluation",
-            Geometry => "geometry",
+            TessellationControl | TessellationEvaluation | Geometry => continue,
             TaskNV | TaskEXT => "task",
             MeshNV | MeshEXT => "mesh",
             Kernel => "OpenCL kernel",
             _ => "ray tracing",
         };
-        return Err(unsupported(format!("the {stage} stage `{}`", entry.name))
-            .note("SPIR-V input takes vertex, fragment and compute stages"));
+        return Err(unsupported(format!("the {stage} stage `{}`", entry.name)).note(
+            "SPIR-V input takes vertex, tessellation, geometry, fragment and compute stages",
+        ));
     }
     Ok(())
 }

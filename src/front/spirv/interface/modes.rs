@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-pub(super) fn stage(binary: &Binary, entry: &Entry, evaluator: &mut Evaluator) -> Result<Stage> {
+pub(in crate::front::spirv) fn check_signature(binary: &Binary, entry: &Entry) -> Result<()> {
     let function = binary.function(entry.function)?;
     if !function.parameters.is_empty() || binary.ty(function.result)? != Type::Void {
         return Err(malformed(format!(
@@ -21,6 +21,11 @@ pub(super) fn stage(binary: &Binary, entry: &Entry, evaluator: &mut Evaluator) -
             entry.name
         )));
     }
+    Ok(())
+}
+
+pub(super) fn stage(binary: &Binary, entry: &Entry, evaluator: &mut Evaluator) -> Result<Stage> {
+    check_signature(binary, entry)?;
     let mut stage = Stage {
         name: entry.name.clone(),
         kind: match entry.model {

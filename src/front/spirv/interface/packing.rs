@@ -20,7 +20,7 @@ use crate::{
 const VERTICES_OF_A_TRIANGLE: Option<NonZeroU32> = NonZeroU32::new(3);
 
 /// An input or output of the wrapper, and the pieces that it carries.
-pub(super) struct Pack<'a> {
+pub(in crate::front::spirv) struct Pack<'a> {
     pub leaf: Leaf,
     pub pieces: Vec<&'a Piece>,
 }
@@ -52,7 +52,7 @@ impl Piece {
     }
 }
 
-pub(super) fn pack(pieces: &[Piece]) -> Result<Vec<Pack<'_>>> {
+pub(in crate::front::spirv) fn pack(pieces: &[Piece]) -> Result<Vec<Pack<'_>>> {
     let is_dual_source =
         pieces.iter().any(|piece| matches!(piece.slot, Slot::Location { blend_src: 1.., .. }));
     let mut packs: BTreeMap<Port, Pack> = BTreeMap::new();

@@ -5,13 +5,12 @@
 //! location and qualifiers, and an element can share a location with another variable's. The IR has
 //! no place for either, so each piece is listed from the decorations.
 
-use std::{collections::HashSet, num::NonZeroU32};
+use std::num::NonZeroU32;
 
-use indexmap::IndexSet;
 use naga::{Binding, BuiltIn, Interpolation, Sampling, Scalar, ScalarKind, ShaderStage};
-use rspirv::spirv::{self, Decoration, Op, StorageClass};
+use rspirv::spirv::{self, Decoration};
 
-use super::Stage;
+use super::{Stage, Uses, Variable};
 use crate::{
     Error, ErrorKind, Result,
     front::spirv::{
@@ -26,7 +25,7 @@ use crate::{
 /// Up to four pieces can share a location.
 const MAX_PIECES: usize = 4 * MAX_INTERFACE_LEAVES;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(in crate::front::spirv) struct Piece {
     pub variable: Id,
     /// Its indices from the variable. For a per-vertex input, from each vertex's element.
@@ -37,7 +36,7 @@ pub(in crate::front::spirv) struct Piece {
     pub slot: Slot,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::front::spirv) enum Slot {
     BuiltIn(BuiltIn),
     Location {
@@ -65,37 +64,35 @@ impl Slot {
 /// inputs. Other outputs stay, since the next stage may read them.
 pub(super) fn collect(binary: &Binary, entry: &Entry, stage: &mut Stage) -> Result<()> {
     let uses = Uses::of(binary, entry.function)?;
-    let listed = entry.variables.iter().filter(|id| binary.globals.contains(*id));
-    for variable in listed.chain(&uses.variables).copied().collect::<IndexSet<Id>>() {
-        let (class, ty) = binary.pointer(variable)?;
-        let (pieces, between_stages) = match class {
-            StorageClass::Input if uses.variables.contains(&variable) => {
-                (&mut stage.inputs, stage.kind == ShaderStage::Fragment)
-            }
-            StorageClass::Output => (&mut stage.outputs, stage.kind == ShaderStage::Vertex),
-            _ => continue,
+    for mut variable in uses.interface(binary, entry)? {
+        let (pieces, between_stages) = match variable.is_output {
+            false => (&mut stage.inputs, stage.kind == ShaderStage::Fragment),
+            true => (&mut stage.outputs, stage.kind == ShaderStage::Vertex),
         };
-        let mut splitter = Splitter {
-            binary,
-            uses: &uses,
-            variable,
-            is_output: class == StorageClass::Output,
-            between_stages,
-            location: binary.decoration(variable, Decoration::Location),
-            vertices: None,
-            per_sample: false,
-            pieces,
-        };
-        let mut ty = ty;
-        if binary.has(variable, Decoration::PerVertexKHR)
-            && let Type::Array { element, length } = binary.ty(ty)?
+        let mut vertices = None;
+        if binary.has(variable.id, Decoration::PerVertexKHR)
+            && let Type::Array { element, length } = binary.ty(variable.ty)?
         {
-            (ty, splitter.vertices) = (element, length.and_then(NonZeroU32::new));
+            (variable.ty, vertices) = (element, length.and_then(NonZeroU32::new));
         }
-        splitter.split(ty, binary.name(variable).unwrap_or_default(), &[], &[variable.into()])?;
+        let mut splitter =
+            Splitter { between_stages, vertices, ..Splitter::new(binary, &uses, variable, pieces) };
+        splitter.split_variable(variable.ty)?;
         stage.per_sample |= splitter.per_sample;
     }
     check_subgroup_builtins(stage)
+}
+
+impl Uses {
+    /// Appends the pieces of a variable that passes from one stage to the next.
+    pub fn split_varying(
+        &self,
+        binary: &Binary,
+        variable: Variable,
+        pieces: &mut Vec<Piece>,
+    ) -> Result<()> {
+        Splitter::new(binary, self, variable, pieces).split_variable(variable.ty)
+    }
 }
 
 fn check_subgroup_builtins(stage: &Stage) -> Result<()> {
@@ -118,49 +115,12 @@ fn check_subgroup_builtins(stage: &Stage) -> Result<()> {
     Ok(())
 }
 
-/// What an entry point's code touches of its inputs and outputs.
-#[derive(Default)]
-struct Uses {
-    variables: IndexSet<Id>,
-    /// With the first index, or with none where the whole variable is used.
-    parts: HashSet<(Id, Option<u32>)>,
-}
-
-impl Uses {
-    fn of(binary: &Binary, function: Id) -> Result<Self> {
-        let mut uses = Self::default();
-        for function in binary.reachable([function])? {
-            for instruction in binary.function(function)?.instructions() {
-                let part = match instruction.parts() {
-                    (Op::AccessChain, &[_, index, ..]) => binary.constant_value(index),
-                    _ => None,
-                };
-                for id in instruction.ids().filter(|id| binary.globals.contains(id)) {
-                    if binary.definition(id)?.op == Op::Variable {
-                        uses.variables.insert(id);
-                        uses.parts.insert((id, part));
-                    }
-                }
-            }
-        }
-        Ok(uses)
-    }
-
-    fn touch(&self, variable: Id, path: &[u32]) -> bool {
-        match path.first() {
-            Some(&member) => {
-                [None, Some(member)].iter().any(|&part| self.parts.contains(&(variable, part)))
-            }
-            None => self.variables.contains(&variable),
-        }
-    }
-}
-
 struct Splitter<'a> {
     binary: &'a Binary,
     uses: &'a Uses,
     variable: Id,
     is_output: bool,
+    is_per_vertex: bool,
     between_stages: bool,
     /// The next free location.
     location: Option<u32>,
@@ -169,7 +129,32 @@ struct Splitter<'a> {
     pieces: &'a mut Vec<Piece>,
 }
 
-impl Splitter<'_> {
+impl<'a> Splitter<'a> {
+    fn new(
+        binary: &'a Binary,
+        uses: &'a Uses,
+        variable: Variable,
+        pieces: &'a mut Vec<Piece>,
+    ) -> Self {
+        Self {
+            binary,
+            uses,
+            variable: variable.id,
+            is_output: variable.is_output,
+            is_per_vertex: variable.is_per_vertex,
+            between_stages: true,
+            location: binary.decoration(variable.id, Decoration::Location),
+            vertices: None,
+            per_sample: false,
+            pieces,
+        }
+    }
+
+    fn split_variable(&mut self, ty: Id) -> Result<()> {
+        let name = self.binary.name(self.variable).unwrap_or_default();
+        self.split(ty, name, &[], &[self.variable.into()])
+    }
+
     /// `owners` are the variable and the members around this value, whose decorations it inherits.
     fn split(&mut self, ty: Id, name: &str, path: &[u32], owners: &[Target]) -> Result<()> {
         let binary = self.binary;
@@ -269,7 +254,7 @@ impl Splitter<'_> {
         if path.len() > 1 {
             return Err(malformed("a builtin is nested in an input or output"));
         }
-        if !self.uses.touch(self.variable, path) {
+        if !self.uses.touch(self.variable, path.first().copied(), self.is_per_vertex) {
             return Ok(());
         }
         if let Some(extra) = extra_builtin(builtin).filter(|_| self.between_stages) {

@@ -39,13 +39,17 @@ pub(in crate::front::spirv) fn add_entry_point(
     module.entry_points.push(entry_point);
 
     let connect = |b: &Builder<'_>, wrapper: &mut Wrapper| {
+        let variable_of = |piece: &Piece| Ok(b.global(handles.global(piece.variable)?));
         for input in &stage.extra_inputs {
             let variable = b.global(handles.global(input.variable)?);
             let pointer = input.element.map_or(variable, |index| b.field(variable, index));
             b.store(pointer, wrapper.input(b, &Leaf::extra(input.builtin)));
         }
         for pack in &inputs {
-            scatter(b, handles, pack, wrapper.input(b, &pack.leaf))?;
+            let value = wrapper.input(b, &pack.leaf);
+            for piece in &pack.pieces {
+                scatter(b, pack, piece, variable_of(piece)?, value);
+            }
         }
         let has_sample_input = |pack: &Pack| {
             matches!(pack.leaf.binding, Binding::Location { sampling: Some(Sampling::Sample), .. })
@@ -61,7 +65,7 @@ pub(in crate::front::spirv) fn add_entry_point(
             b.if_then(b.load(b.global(handles.global(demoted)?)), || b.push(Statement::Kill));
         }
         for pack in &outputs {
-            results.set(pack.leaf.clone(), gather(b, handles, pack)?);
+            results.set(pack.leaf.clone(), gather(b, pack, variable_of)?);
         }
         // SPIR-V allows a vertex stage without a position, and naga does not.
         let position = BuiltIn::Position { invariant: false };
@@ -76,37 +80,43 @@ pub(in crate::front::spirv) fn add_entry_point(
     })
 }
 
-/// Stores each piece of the input `value` in its variable.
-fn scatter(b: &Builder, handles: &Handles, pack: &Pack, value: Value) -> Result<()> {
-    for piece in &pack.pieces {
-        let own_part = |value: Value| {
-            let is_whole = piece.ty.size == pack.leaf.ty.size;
-            let components = || piece.components().map(|index| b.field(value, index)).collect();
-            if is_whole { value } else { b.vector(piece.ty.scalar, components()) }
-        };
-        let variable = b.global(handles.global(piece.variable)?);
-        match (piece.ty.length, piece.slot) {
-            (Some(_), Slot::BuiltIn(_)) => b.store(pointer(b, variable, piece), value),
-            (Some(vertices), Slot::Location { .. }) => {
-                for vertex in 0..vertices.get().min(3) {
-                    let pointer = pointer(b, b.field(variable, vertex), piece);
-                    b.store(pointer, own_part(b.field(value, vertex)));
-                }
-            }
-            (None, _) => {
-                b.store(pointer(b, variable, piece), b.convert(own_part(value), piece.ty.scalar))
+/// Stores one piece of the input `value` in its `variable`.
+pub(in crate::front::spirv) fn scatter(
+    b: &Builder,
+    pack: &Pack,
+    piece: &Piece,
+    variable: Value,
+    value: Value,
+) {
+    let own_part = |value: Value| {
+        let is_whole = piece.ty.size == pack.leaf.ty.size;
+        let components = || piece.components().map(|index| b.field(value, index)).collect();
+        if is_whole { value } else { b.vector(piece.ty.scalar, components()) }
+    };
+    match (piece.ty.length, piece.slot) {
+        (Some(_), Slot::BuiltIn(_)) => b.store(pointer(b, variable, piece), value),
+        (Some(vertices), Slot::Location { .. }) => {
+            for vertex in 0..vertices.get().min(3) {
+                let pointer = pointer(b, b.field(variable, vertex), piece);
+                b.store(pointer, own_part(b.field(value, vertex)));
             }
         }
+        (None, _) => {
+            b.store(pointer(b, variable, piece), b.convert(own_part(value), piece.ty.scalar))
+        }
     }
-    Ok(())
 }
 
 /// The value of an output, from the variables of its pieces.
-fn gather(b: &Builder, handles: &Handles, pack: &Pack) -> Result<Value> {
+pub(in crate::front::spirv) fn gather(
+    b: &Builder,
+    pack: &Pack,
+    variable_of: impl Fn(&Piece) -> Result<Value>,
+) -> Result<Value> {
     let ty = pack.leaf.ty;
     let mut components = vec![None; ty.components() as usize];
     for piece in &pack.pieces {
-        let value = b.load(pointer(b, b.global(handles.global(piece.variable)?), piece));
+        let value = b.load(pointer(b, variable_of(piece)?, piece));
         match (ty.length, piece.ty.size) {
             (Some(_), _) => return Ok(value),
             (None, size) if size == ty.size => return Ok(b.convert(value, ty.scalar)),
