@@ -61,7 +61,9 @@ pub(super) fn read(entry: &Entry, kind: PrimitiveKind) -> Result<ExecutionModes>
                 modes.output = Some(GeometryOutput::TriangleStrip)
             }
             _ => {
-                return Err(unsupported(format!("the execution mode `{mode:?}` of a {kind} stage")));
+                return Err(unsupported(format!(
+                    "the execution mode `{mode:?}` of a {kind} stage"
+                )));
             }
         }
     }

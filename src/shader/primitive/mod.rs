@@ -1,5 +1,8 @@
 //! The tessellation and geometry stages of a shader.
 
+#[cfg(test)]
+mod tests;
+
 use super::{Language, Shader};
 use crate::{
     Error, ErrorKind, Result,
