@@ -7,6 +7,7 @@ use std::{
     process::{Command, Output, Stdio},
 };
 
+use naga_pipeline::{ArgumentBuffers, PipelineFile};
 use tempfile::TempDir;
 
 const SHADER: &str = "override gain = 1.0;
@@ -61,6 +62,10 @@ impl Folder {
 fn an_input_is_never_replaced() {
     let folder = Folder::with(&[("fs.frag.wgsl", SHADER)]);
     let said = folder.run(1, &["fs.frag.wgsl", "--emit", "wgsl", "--out-dir", "."]);
+    assert!(said.contains("would replace the input"), "{said}");
+    let input = fs::File::open(folder.0.path().join("fs.frag.wgsl")).unwrap();
+    let mut command = folder.command(&["-", "--emit", "wgsl", "--out-dir", "."]);
+    let said = String::from_utf8(command.stdin(input).output().unwrap().stderr).unwrap();
     assert!(said.contains("would replace the input"), "{said}");
     assert_eq!(folder.written("."), [("fs.frag.wgsl".to_owned(), SHADER.into())].into());
 }
@@ -119,7 +124,65 @@ fn two_files_are_one_pipeline() {
     folder.run(0, &["v.wgsl", "f.wgsl", "--emit", "spirv", "--out-dir", "out"]);
     assert_eq!(folder.names("out"), ["main.frag.spv", "main.vert.spv", "reflection.json"]);
     assert!(folder.run(1, &["v.wgsl", "x.wgsl"]).contains("x.wgsl:1"));
-    assert!(folder.run(1, &["f.wgsl", "v.wgsl"]).contains("no fragment entry point"));
+    assert_eq!(folder.run(0, &["f.wgsl", "v.wgsl"]), folder.run(0, &["v.wgsl", "f.wgsl"]));
+    assert!(folder.run(1, &["f.wgsl", "x.wgsl"]).contains("no vertex entry point"));
+    assert!(folder.run(1, &["f.wgsl", "v.wgsl", "x.wgsl"]).contains("more than one fragment"));
+}
+
+#[test]
+fn of_two_files_with_both_stages_the_first_gives_the_vertex_stage() {
+    let other = SHADER.replace("größe", "vs2").replace("fs", "fs2");
+    let folder = Folder::with(&[("a.wgsl", SHADER), ("b.wgsl", &other)]);
+    folder.run(0, &["b.wgsl", "a.wgsl", "--out-dir", "out"]);
+    assert_eq!(folder.names("out"), ["fs.frag.metal", "reflection.json", "vs2.vert.metal"]);
+}
+
+#[test]
+fn an_override_wins_over_the_file_by_name_or_id() {
+    let folder = Folder::with(&[
+        ("a.wgsl", &format!("@id(7) {SHADER}")),
+        ("name.toml", "constants.gain = 3.5"),
+        ("id.toml", "constants.7 = 3.5"),
+    ]);
+    for (file, value) in [("name.toml", "7=2.5"), ("id.toml", "gain=2.5")] {
+        let text = folder.run(0, &["a.wgsl", "--pipeline", file, "--override", value]);
+        assert!(text.contains("2.5") && !text.contains("3.5"), "{text}");
+    }
+}
+
+#[test]
+fn keys_reach_the_targets() {
+    let source = "enable subgroups;
+        @group(0) @binding(0) var<storage, read_write> n: u32;
+        var<workgroup> w: u32;
+        @compute @workgroup_size(2) fn main() { while n > 1 { n = subgroupAdd(w) / n; w++; } }";
+    let folder = Folder::with(&[("a.wgsl", source), ("v.wgsl", SHADER)]);
+    for (input, emit, keys) in [
+        ("a.wgsl", "msl", "checks.boundLoops = false"),
+        ("a.wgsl", "spirv", "checks.zeroWorkgroupMemory = false"),
+        ("a.wgsl", "spirv", "checks.checkDivision = false"),
+        ("a.wgsl", "wgsl", "wgsl.forBrowser = true"),
+        ("v.wgsl", "msl", "clipSpace.flipY = true"),
+        ("v.wgsl", "wgsl", "clipSpace.depthRange = 'negative-one-to-one'"),
+    ] {
+        let with = |keys: &str| {
+            let out = tempfile::tempdir_in(&folder.0).unwrap();
+            let out = out.path().to_str().unwrap();
+            fs::write(folder.0.path().join("p.toml"), keys).unwrap();
+            folder.run(0, &[input, "--pipeline", "p.toml", "--emit", emit, "--out-dir", out]);
+            folder.written(out)
+        };
+        assert!(with(keys) != with(""), "{keys}");
+    }
+}
+
+#[test]
+fn the_documented_pipeline_file_opens() {
+    let page = include_str!("../../docs/command-line.md");
+    let (text, _) = page.split_once("```toml").unwrap().1.split_once("```").unwrap();
+    let file = PipelineFile::from_toml(text).unwrap();
+    assert_eq!(file.msl.argument_buffers, Some(ArgumentBuffers::Constant));
+    assert_eq!(file.state.primitives.patch_control_points, Some(3));
 }
 
 #[test]
@@ -145,6 +208,7 @@ fn rejected_input_is_1_and_a_wrong_call_is_2() {
         ("a.frag", ""),
         ("compute.toml", "[compute]"),
         ("both.toml", "[compute]\n[vertex]"),
+        ("patches.toml", "[tessellation]"),
         ("typo.toml", "\n[multisampel]"),
     ]);
     for (status, arguments, words) in [
@@ -157,6 +221,9 @@ fn rejected_input_is_1_and_a_wrong_call_is_2() {
         (1, &["a.wgsl", "--pipeline", "both.toml"], "cannot have a compute stage"),
         (1, &["a.wgsl", "--pipeline", "typo.toml"], "did you mean `multisample`"),
         (1, &["a.wgsl", "--out-dir", "a.wgsl"], "cannot write to `a.wgsl`"),
+        (1, &["a.wgsl", "none.wgsl"], "input 2 has no stage"),
+        (1, &["a.wgsl", "--pipeline", "patches.toml"], "no tessellation control entry point"),
+        (2, &["a.wgsl"; 6], "5 at most"),
         (2, &[], "Usage"),
         (2, &["a.wgsl", "--emit", "hlsl"], "possible values"),
         (2, &["a.wgsl", "--emit", "spirv"], "--out-dir"),
