@@ -9,7 +9,10 @@ mod wgpu_support;
 use std::f32::consts::TAU;
 
 use half::f16;
-use naga_pipeline::{RenderPipeline, Shader, wgpu::RenderDescriptor};
+use naga_pipeline::{
+    RenderPipeline, Shader,
+    wgpu::{Fetch, RenderDescriptor},
+};
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, util::DeviceExt, vertex_attr_array};
 use wgpu_support::{COLOR, MULTISAMPLE, Result, depth_test};
 
@@ -74,6 +77,7 @@ fn main() -> Result<()> {
     let shader = Shader::from_wgsl(include_str!("wgpu_vertex_pulling.wgsl"))?;
     let descriptor = RenderDescriptor {
         groups: &[&CAMERA_ENTRIES],
+        fetch: Fetch::Pulled,
         targets: &[Some(COLOR.into())],
         depth_stencil: depth_test(),
         multisample: MULTISAMPLE,

@@ -4,61 +4,72 @@ use std::{collections::BTreeMap, ops::Range};
 
 use wgpu::{
     BindGroup, BindGroupEntry, BindGroupLayout, BindingResource, Buffer, BufferSlice, BufferUsages,
-    Device, DynamicOffset, Label,
-    util::{BufferInitDescriptor, DeviceExt, RenderEncoder},
+    Device, DynamicOffset, Label, Limits, util::RenderEncoder,
 };
 
-use super::{Fitted, window::Window};
+use super::{
+    DevicePipeline, Prepared,
+    additions::{AddedBuffer, Additions, Content},
+    shared_buffers::SharedBuffers,
+    storage_range::StorageRange,
+};
 use crate::{
-    Error, ErrorKind, Reflection, Result,
-    passes::parameters::{Parameter, Placement, Values},
-    reflection::{Parameters, PulledVertexBuffer},
+    Error, ErrorKind, Reflection, Result, VertexBuffer,
+    passes::parameters::{self, Parameter, Placement, Values},
+    reflection::Parameters,
 };
 
-/// What a pipeline wants bound.
-#[derive(Clone, Debug)]
-pub(super) struct Wants {
+/// What must be bound for a pipeline, and the objects to bind it with.
+#[derive(Debug)]
+pub(super) struct PipelineBindings {
     pub(super) reflection: Reflection,
+    additions: Additions,
+    /// The layouts that wgpu knows, whose buffers go to `set_vertex_buffer`.
+    vertex_buffers: Vec<VertexBuffer>,
+    group: Option<AddedGroup>,
     device: Device,
+    limits: Limits,
     label: Option<String>,
-    group: Option<Group>,
-    /// The slots that `set_vertex_buffer` fills. With none, vertex buffers are in the group.
-    vertex_slots: Vec<u32>,
+    shared: SharedBuffers,
 }
 
 /// The group that the additions are in, or would be.
-#[derive(Clone, Debug)]
-struct Group {
-    index: u32,
+#[derive(Debug)]
+struct AddedGroup {
     layout: BindGroupLayout,
+    /// Those of the shaders' own entries too.
     bindings: Vec<u32>,
 }
 
-impl Wants {
+impl PipelineBindings {
     pub(super) fn new<T>(
         device: &Device,
         label: Label<'_>,
-        fitted: Fitted<T>,
+        prepared: Prepared<T>,
         layouts: &[Option<BindGroupLayout>],
     ) -> Self {
-        let index = fitted.added_group;
-        let bindings = fitted.layout.group(index).iter().map(|entry| entry.binding).collect();
-        let layout = layouts.get(index as usize).cloned().flatten();
-        let slots = (0..).zip(&fitted.vertex_buffers);
+        let Prepared { reflection, layout, additions, vertex_buffers, .. } = prepared;
+        let bindings = layout.group(additions.group).iter().map(|entry| entry.binding).collect();
+        let layout = layouts.get(additions.group as usize).cloned().flatten();
         Self {
+            reflection,
+            additions,
+            vertex_buffers,
+            group: layout.map(|layout| AddedGroup { layout, bindings }),
             device: device.clone(),
+            limits: device.limits(),
             label: label.map(str::to_owned),
-            group: layout.map(|layout| Group { index, layout, bindings }),
-            vertex_slots: (slots.filter(|(_, buffer)| !buffer.attributes.is_empty()))
-                .map(|(slot, _)| slot)
-                .collect(),
-            reflection: fitted.reflection,
+            shared: SharedBuffers::new(device),
         }
     }
 
-    fn buffer(&self, contents: &[u8], usage: BufferUsages) -> Buffer {
-        let label = self.label.as_deref();
-        self.device.create_buffer_init(&BufferInitDescriptor { label, contents, usage })
+    pub(super) fn added_group(&self) -> Option<u32> {
+        self.group.as_ref().map(|_| self.additions.group)
+    }
+
+    fn has_parameter(&self, parameter: &Parameter) -> bool {
+        let mut fields = self.additions.parameters.iter().flat_map(|all| all.layout.fields());
+        fields.any(|field| field.parameter == *parameter)
     }
 }
 
@@ -66,14 +77,17 @@ impl Wants {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Binder<'a> {
-    wants: &'a Wants,
+    pipeline: &'a PipelineBindings,
     vertex_buffers: BTreeMap<u32, BufferSlice<'a>>,
+    pass_buffers: BTreeMap<&'a str, BufferSlice<'a>>,
     entries: Vec<BindGroupEntry<'a>>,
     values: Values,
 }
 
-/// What a [`Binder`] made. Like a bind group, it is made once and set in many passes, for any
-/// pipeline whose additions are the same.
+/// What a [`Binder`] made. Like a bind group, it is made once and set in many passes.
+///
+/// It serves every pipeline with the same vertex layouts and the same kind of fetch, whatever their
+/// shaders read.
 #[derive(Clone, Debug)]
 pub struct Bound {
     group: Option<(u32, BindGroup)>,
@@ -82,18 +96,26 @@ pub struct Bound {
 }
 
 impl<'a> Binder<'a> {
-    pub(super) fn new(wants: &'a Wants) -> Self {
-        let (vertex_buffers, entries, values) = Default::default();
-        Self { wants, vertex_buffers, entries, values }
+    pub(super) fn new(pipeline: &'a PipelineBindings) -> Self {
+        let (vertex_buffers, pass_buffers, entries, values) = Default::default();
+        Self { pipeline, vertex_buffers, pass_buffers, entries, values }
     }
 
     /// Takes what `set_vertex_buffer` takes. A buffer that is pulled needs `BufferUsages::STORAGE`.
+    ///
+    /// A slot that the shader does not read may be left out, unless another pipeline reads it.
     pub fn vertex_buffer(mut self, slot: u32, slice: BufferSlice<'a>) -> Self {
         self.vertex_buffers.insert(slot, slice);
         self
     }
 
-    /// Gives the runtime parameters, but for those of vertex buffers.
+    /// Gives the storage buffer that a user's pass has [added](crate::Stage::add_buffer) as `name`.
+    pub fn pass_buffer(mut self, name: &'a str, slice: BufferSlice<'a>) -> Self {
+        self.pass_buffers.insert(name, slice);
+        self
+    }
+
+    /// Gives the runtime parameters, except those of vertex buffers.
     pub fn values(self, values: Values) -> Self {
         Self { values, ..self }
     }
@@ -104,74 +126,99 @@ impl<'a> Binder<'a> {
         self
     }
 
-    /// Makes the bind group, and the buffer of parameters.
-    pub fn finish(self) -> Result<Bound> {
-        let wants = self.wants;
-        let mut bound = Bound { group: None, immediates: None, vertex_buffers: Vec::new() };
-        for &slot in &wants.vertex_slots {
-            let slice = self.slice(slot)?;
-            if !slice.buffer().usage().contains(BufferUsages::VERTEX) {
-                let message =
-                    format!("vertex buffer {slot} goes to `set_vertex_buffer` on this route");
-                return Err(Error::new(ErrorKind::Binding, message)
-                    .note("add `BufferUsages::VERTEX` to its usage"));
+    /// Makes the bind group, if the pipeline needs one.
+    pub fn finish(mut self) -> Result<Bound> {
+        let PipelineBindings { additions, shared, .. } = self.pipeline;
+        let vertex_buffers = self.fetched_buffers()?;
+        let mut values = self.take_values();
+        let mut added = Vec::with_capacity(additions.buffers.len());
+        for (&binding, buffer) in &additions.buffers {
+            match &buffer.content {
+                &Content::Vertices(slot) => {
+                    let range = self.pulled_buffer(slot)?;
+                    values = values.vertex_buffer_offset(slot, range.skipped);
+                    added.push((binding, range));
+                }
+                Content::Pass(name) => added.push((binding, self.named_buffer(name, buffer)?)),
+                Content::Parameters => {}
             }
-            let range = slice.offset()..slice.offset() + slice.size();
-            bound.vertex_buffers.push((slot, slice.buffer().clone(), range));
         }
 
-        let mut values = self.values.clone();
-        let mut added = Vec::new();
-        let pulled =
-            wants.reflection.vertex_buffers.iter().filter(|_| wants.vertex_slots.is_empty());
-        for &PulledVertexBuffer { index, binding, .. } in pulled {
-            let window = self.window(index)?;
-            values = values.vertex_buffer_offset(index, window.skipped);
-            added.push((binding, window));
-        }
-        if let Some(Parameters { placement, layout }) = &wants.reflection.parameters {
+        let mut immediates = None;
+        if let Some(Parameters { placement, layout }) = &additions.parameters {
             let mut bytes = layout.bytes(&values)?;
             match *placement {
-                Placement::Immediates { offset } => bound.immediates = Some((offset, bytes)),
+                Placement::Immediates { offset } => immediates = Some((offset, bytes)),
                 Placement::Uniform { binding, .. } => {
-                    // OpenGL wants a uniform block padded so.
-                    bytes.resize(bytes.len().next_multiple_of(16), 0);
-                    added.push((binding, Window::all(wants.buffer(&bytes, BufferUsages::UNIFORM))));
+                    if let Some(buffer) = additions.buffers.get(&binding) {
+                        bytes.resize(buffer.min_size as usize, 0);
+                        added.push((binding, shared.uniform(bytes)));
+                    }
                 }
             }
         }
-        bound.group = self.create_group(&added)?;
-        Ok(bound)
+        Ok(Bound { group: self.create_group(&added)?, immediates, vertex_buffers })
     }
 
-    fn slice(&self, slot: u32) -> Result<BufferSlice<'a>> {
+    /// The caller's values, and neutral ones for what only another pipeline may read.
+    fn take_values(&mut self) -> Values {
+        let mut values = std::mem::take(&mut self.values);
+        for parameter in &self.pipeline.additions.unread_parameters {
+            let mut alone = parameters::Layout::default();
+            alone.add(parameter.clone());
+            values = match *parameter {
+                _ if alone.bytes(&values).is_ok() => values,
+                Parameter::ClipPlanes => values.clip_planes(u32::MAX),
+                Parameter::VertexBufferOffset { buffer } => values.vertex_buffer_offset(buffer, 0),
+                _ => values.depth_range(0.0, 1.0),
+            };
+        }
+        values
+    }
+
+    /// The slice for `slot`, which must be there if the shader `reads` it.
+    fn slice(&self, slot: u32, reads: bool) -> Result<Option<BufferSlice<'a>>> {
         let refuse = |problem: String, way_out: String| {
             let message = format!("vertex buffer {slot} {problem}");
             Err(Error::new(ErrorKind::Binding, message).note(way_out))
         };
         match self.vertex_buffers.get(&slot) {
-            None => refuse("was not given".into(), format!("add `.vertex_buffer({slot}, slice)`")),
+            None if reads => {
+                refuse("was not given".into(), format!("add `.vertex_buffer({slot}, slice)`"))
+            }
             Some(slice) if !slice.offset().is_multiple_of(4) => refuse(
                 format!("starts at byte {}", slice.offset()),
                 "start it at a multiple of 4".into(),
             ),
-            Some(&slice) => Ok(slice),
+            slice => Ok(slice.copied()),
         }
     }
 
-    /// What to bind for a pulled buffer.
-    fn window(&self, slot: u32) -> Result<Window> {
-        let slice = self.slice(slot)?;
-        if slice.size() == 0 {
-            // No binding is empty, so this one has a word, and skips it.
-            let dummy = self.wants.buffer(&[0; 4], BufferUsages::STORAGE);
-            return Ok(Window { skipped: 4, ..Window::all(dummy) });
+    /// What goes to `set_vertex_buffer`.
+    fn fetched_buffers(&self) -> Result<Vec<(u32, Buffer, Range<u64>)>> {
+        let mut fetched = Vec::new();
+        for (slot, layout) in (0..).zip(&self.pipeline.vertex_buffers) {
+            let Some(slice) = self.slice(slot, !layout.attributes.is_empty())? else { continue };
+            if !slice.buffer().usage().contains(BufferUsages::VERTEX) {
+                let message = format!("vertex buffer {slot} goes to `set_vertex_buffer`");
+                return Err(Error::new(ErrorKind::Binding, message)
+                    .note("add `BufferUsages::VERTEX` to its usage, or use `Fetch::Pulled`"));
+            }
+            let range = slice.offset()..slice.offset() + slice.size();
+            fetched.push((slot, slice.buffer().clone(), range));
         }
-        let window = Window::around(slice, slot, &self.wants.device.limits())?;
-        let mut fields =
-            self.wants.reflection.parameters.iter().flat_map(|all| all.layout.fields());
+        Ok(fetched)
+    }
+
+    fn pulled_buffer(&self, slot: u32) -> Result<StorageRange> {
+        let pipeline = self.pipeline;
+        let reads = pipeline.reflection.vertex_buffers.iter().any(|each| each.index == slot);
+        let Some(slice) = self.slice(slot, reads)?.filter(|slice| slice.size() > 0) else {
+            return Ok(pipeline.shared.empty());
+        };
+        let range = StorageRange::around(slice, slot, &pipeline.limits)?;
         let offset = Parameter::VertexBufferOffset { buffer: slot };
-        if window.skipped > 0 && !fields.any(|field| field.parameter == offset) {
+        if range.skipped > 0 && reads && !pipeline.has_parameter(&offset) {
             let message = format!(
                 "vertex buffer {slot} starts at byte {}, which is not aligned for a storage binding",
                 slice.offset()
@@ -180,11 +227,33 @@ impl<'a> Binder<'a> {
                 "align it to `min_storage_buffer_offset_alignment`, or use `Fetch::Pulled`",
             ));
         }
-        Ok(window)
+        Ok(range)
     }
 
-    fn create_group(&self, added: &[(u32, Window)]) -> Result<Option<(u32, BindGroup)>> {
-        let Some(Group { index, layout, bindings }) = &self.wants.group else {
+    fn named_buffer(&self, name: &str, needed: &AddedBuffer) -> Result<StorageRange> {
+        let refuse = |problem: String, way_out: String| {
+            let message = format!("the buffer `{name}`, which a pass added, {problem}");
+            Err(Error::new(ErrorKind::Binding, message).note(way_out))
+        };
+        let Some(slice) = self.pass_buffers.get(name) else {
+            return refuse("was not given".into(), format!("add `.pass_buffer({name:?}, slice)`"));
+        };
+        let (offset, size) = (slice.offset(), slice.size());
+        let alignment = self.pipeline.limits.min_storage_buffer_offset_alignment;
+        if !slice.buffer().usage().contains(BufferUsages::STORAGE) {
+            refuse("is no storage buffer".into(), "add `BufferUsages::STORAGE` to its usage".into())
+        } else if !offset.is_multiple_of(alignment.into()) {
+            refuse(format!("starts at byte {offset}"), format!("align it to {alignment} bytes"))
+        } else if size < u64::from(needed.min_size) || !size.is_multiple_of(4) {
+            let way_out = format!("give a multiple of 4, and at least {}", needed.min_size);
+            refuse(format!("has {size} bytes"), way_out)
+        } else {
+            Ok(StorageRange::new(slice.buffer().clone(), offset, size))
+        }
+    }
+
+    fn create_group(&self, added: &[(u32, StorageRange)]) -> Result<Option<(u32, BindGroup)>> {
+        let Some(AddedGroup { layout, bindings }) = &self.pipeline.group else {
             if self.entries.is_empty() {
                 return Ok(None);
             }
@@ -192,11 +261,12 @@ impl<'a> Binder<'a> {
                 ErrorKind::Binding,
                 "entries were given, but no group is shared",
             )
-            .note("share one with `.pull_from(..)` or `.parameters(..)`"));
+            .note("share one with the descriptor's `added_group`"));
         };
-        let added = added.iter().map(|(binding, window)| BindGroupEntry {
+        let index = self.pipeline.additions.group;
+        let added = added.iter().map(|(binding, range)| BindGroupEntry {
             binding: *binding,
-            resource: BindingResource::Buffer(window.binding()),
+            resource: BindingResource::Buffer(range.binding()),
         });
         let entries: Vec<_> = self.entries.iter().cloned().chain(added).collect();
         let is_missing = |binding: &&u32| entries.iter().all(|entry| entry.binding != **binding);
@@ -205,19 +275,39 @@ impl<'a> Binder<'a> {
             return Err(Error::new(ErrorKind::Binding, message)
                 .note("the group is shared, so give its own entries with `.entries(..)`"));
         }
-        let label = self.wants.label.as_deref();
+        let label = self.pipeline.label.as_deref();
         let descriptor = wgpu::BindGroupDescriptor { label, layout, entries: &entries };
-        Ok(Some((*index, self.wants.device.create_bind_group(&descriptor))))
+        Ok(Some((index, self.pipeline.device.create_bind_group(&descriptor))))
     }
 }
 
 impl Bound {
     /// Sets it in a render pass or bundle, after the pipeline. The `offsets` are for the dynamic
     /// entries of a shared group.
+    ///
+    /// This replaces the bind group at the [`added_group`](DevicePipeline::added_group) of the
+    /// pipeline that made it.
     pub fn set<'a>(&self, pass: &mut impl RenderEncoder<'a>, offsets: &[DynamicOffset]) {
         if let Some((index, group)) = &self.group {
             pass.set_bind_group(*index, Some(group), offsets);
         }
+        self.set_rest(pass);
+    }
+
+    /// Like [`set`](Self::set), for a `pipeline` whose added group may have another index.
+    pub fn set_for<'a>(
+        &self,
+        pipeline: &DevicePipeline<wgpu::RenderPipeline>,
+        pass: &mut impl RenderEncoder<'a>,
+        offsets: &[DynamicOffset],
+    ) {
+        if let (Some((_, group)), Some(index)) = (&self.group, pipeline.added_group()) {
+            pass.set_bind_group(index, Some(group), offsets);
+        }
+        self.set_rest(pass);
+    }
+
+    fn set_rest<'a>(&self, pass: &mut impl RenderEncoder<'a>) {
         if let Some((offset, bytes)) = &self.immediates {
             pass.set_immediates(*offset, bytes);
         }

@@ -1,9 +1,9 @@
 //! A pipeline layout, as plain data.
 
 use naga::{ResourceBinding, ShaderStage};
-use wgpu_types::{BindGroupLayoutEntry, ShaderStages};
+use wgpu_types::{BindGroupLayoutEntry, BindingType, ShaderStages};
 
-use crate::passes::robustness::BindingArrayCounts;
+use crate::{Error, ErrorKind, Result, passes::robustness::BindingArrayCounts};
 
 /// What a `wgpu::PipelineLayout` is made from, which wgpu does not give back.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -20,6 +20,26 @@ impl Layout {
         Self { groups: groups.iter().map(|entries| entries.to_vec()).collect(), immediate_size }
     }
 
+    /// The entries of each group, as a descriptor's `groups` takes them.
+    pub fn entries_by_group(&self) -> Vec<&[BindGroupLayoutEntry]> {
+        self.groups.iter().map(Vec::as_slice).collect()
+    }
+
+    /// Gives the buffer at `@group(group) @binding(binding)` a dynamic offset.
+    pub fn dynamic(mut self, group: u32, binding: u32) -> Result<Self> {
+        let mut entries = self.groups.get_mut(group as usize).into_iter().flatten();
+        match entries.find(|entry| entry.binding == binding).map(|entry| &mut entry.ty) {
+            Some(BindingType::Buffer { has_dynamic_offset, .. }) => *has_dynamic_offset = true,
+            _ => {
+                let message =
+                    format!("the layout has no buffer at `@group({group}) @binding({binding})`");
+                return Err(Error::new(ErrorKind::Binding, message)
+                    .note("a derived layout has only what its pipelines use"));
+            }
+        }
+        Ok(self)
+    }
+
     /// The entries of one group.
     pub fn group(&self, group: u32) -> &[BindGroupLayoutEntry] {
         self.groups.get(group as usize).map_or(&[], Vec::as_slice)
@@ -33,6 +53,12 @@ impl Layout {
     /// The length of each binding array.
     pub fn binding_array_counts(&self) -> BindingArrayCounts {
         self.entries().filter_map(|(at, entry)| Some((at, entry.count?))).collect()
+    }
+
+    /// The binding behind all of `group`.
+    #[cfg(feature = "wgpu")]
+    pub(super) fn next_binding(&self, group: u32) -> u32 {
+        self.group(group).iter().map(|entry| entry.binding.saturating_add(1)).max().unwrap_or(0)
     }
 
     /// Every entry, in the order in which wgpu takes them: by group, then by binding.

@@ -10,29 +10,47 @@ mod slots;
 
 pub use layout::Layout;
 
+// Compiling for a device, without touching it.
 #[cfg(feature = "wgpu")]
 mod additions;
 #[cfg(feature = "wgpu")]
-mod binder;
-#[cfg(feature = "wgpu")]
 mod checks;
 #[cfg(feature = "wgpu")]
+mod compile;
+#[cfg(feature = "wgpu")]
+mod derive;
+#[cfg(feature = "wgpu")]
+mod parameter_block;
+#[cfg(feature = "wgpu")]
+mod prepared;
+#[cfg(feature = "wgpu")]
+mod target;
+
+// Making and binding wgpu's objects.
+#[cfg(feature = "wgpu")]
+mod binder;
+#[cfg(feature = "wgpu")]
 mod descriptors;
+#[cfg(feature = "wgpu")]
+mod modules;
+#[cfg(feature = "wgpu")]
+mod objects;
 #[cfg(feature = "wgpu")]
 mod passthrough;
 #[cfg(feature = "wgpu")]
 mod pipelines;
 #[cfg(feature = "wgpu")]
-mod target;
+mod saved;
 #[cfg(feature = "wgpu")]
-mod trusted;
+mod shared_buffers;
 #[cfg(feature = "wgpu")]
-mod window;
+mod storage_range;
 
 #[cfg(feature = "wgpu")]
 pub use self::{
     binder::{Binder, Bound},
     descriptors::{ComputeDescriptor, RenderDescriptor},
     pipelines::DevicePipeline,
-    target::{Fetch, Fitted, Target},
+    prepared::Prepared,
+    target::{Fetch, Target},
 };

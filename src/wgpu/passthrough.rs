@@ -2,10 +2,16 @@
 
 #![expect(unsafe_code)]
 
-use wgpu::{Backend, Device, Features, Label, ShaderModule, ShaderModuleDescriptorPassthrough};
+use wgpu::{Backend, Device, Features, Label, PipelineLayout, ShaderModuleDescriptorPassthrough};
 
-use super::{ComputeDescriptor, DevicePipeline, Fitted, RenderDescriptor, Target, pipelines};
-use crate::{ComputePipeline, Error, ErrorKind, Pipeline, RenderPipeline, Result, kind::Kind};
+use super::{
+    ComputeDescriptor, DevicePipeline, Prepared, RenderDescriptor, Target, modules::StageModule,
+    pipelines,
+};
+use crate::{
+    ComputePipeline, Error, ErrorKind, Pipeline, RenderPipeline, Result, kind::Kind,
+    reflection::StageReflection,
+};
 
 impl RenderPipeline<'_> {
     /// Makes a wgpu pipeline from this crate's own SPIR-V (on Vulkan) or MSL (on Metal). The device
@@ -27,11 +33,11 @@ impl RenderPipeline<'_> {
         device: &Device,
         descriptor: &RenderDescriptor<'_>,
     ) -> Result<DevicePipeline<wgpu::RenderPipeline>> {
-        let target = descriptor.target(device);
-        let pipeline = descriptor.complete(self, &target)?;
+        let (target, pipeline) = descriptor.complete(device, self)?;
+        check_device(&target, descriptor.layout)?;
         // SAFETY: the contract is this function's.
-        let fitted = unsafe { load(device, descriptor.label, &target, &pipeline) }?;
-        pipelines::render(device, descriptor, fitted)
+        let compile = || unsafe { compile(device, descriptor.label, &target, &pipeline) };
+        pipelines::render(device, descriptor, compile)
     }
 }
 
@@ -47,49 +53,81 @@ impl ComputePipeline<'_> {
         device: &Device,
         descriptor: &ComputeDescriptor<'_>,
     ) -> Result<DevicePipeline<wgpu::ComputePipeline>> {
+        let (target, pipeline) = descriptor.complete(device, self)?;
+        check_device(&target, descriptor.layout)?;
         // SAFETY: the contract is this function's.
-        let fitted = unsafe { load(device, descriptor.label, &descriptor.target(device), self) }?;
-        pipelines::compute(device, descriptor, fitted, Default::default())
+        let compile = || unsafe { compile(device, descriptor.label, &target, &pipeline) };
+        pipelines::compute(device, descriptor, compile)
     }
+}
+
+/// Checks that `target` takes passthrough code, and that the layout's entries are known.
+pub(super) fn check_device(target: &Target, existing: Option<&PipelineLayout>) -> Result<()> {
+    let message = match target.backend {
+        Backend::Vulkan | Backend::Metal if existing.is_some() => {
+            "passthrough needs the layout's entries in `groups`, not a `PipelineLayout`".into()
+        }
+        Backend::Vulkan | Backend::Metal => {
+            if target.features.contains(Features::PASSTHROUGH_SHADERS) {
+                return Ok(());
+            }
+            "the device was made without `Features::PASSTHROUGH_SHADERS`".into()
+        }
+        other => format!("there is no passthrough for the backend `{other}`"),
+    };
+    Err(Error::new(ErrorKind::Unsupported, message).note("`to_wgpu` works here"))
 }
 
 /// # Safety
 ///
 /// `target` describes `device`, the modules are used with the layout that comes with them, and the
 /// contract of `to_wgpu_passthrough` is kept.
-unsafe fn load<K: Kind>(
+unsafe fn compile<K: Kind>(
     device: &Device,
     label: Label<'_>,
     target: &Target,
     pipeline: &Pipeline<'_, K>,
-) -> Result<Fitted<ShaderModule>> {
-    let refuse = |message: String| {
-        Err(Error::new(ErrorKind::Unsupported, message).note("the Naga route works: `to_wgpu`"))
+) -> Result<Prepared<StageModule>> {
+    let prepared = if target.backend == Backend::Metal {
+        target.msl(pipeline)?.map(|text, _| Code::Msl(text))
+    } else {
+        target.spirv(pipeline)?.map(|words, _| Code::Spirv(words))
     };
-    let empty = ShaderModuleDescriptorPassthrough::default;
-    let fitted = match target.backend {
-        Backend::Vulkan | Backend::Metal
-            if !target.features.contains(Features::PASSTHROUGH_SHADERS) =>
-        {
-            return refuse("the device was made without `Features::PASSTHROUGH_SHADERS`".into());
-        }
-        Backend::Vulkan => target.spirv(pipeline)?.map(|words, _| {
-            ShaderModuleDescriptorPassthrough { spirv: Some(words.into()), ..empty() }
-        }),
-        Backend::Metal => target
-            .msl(pipeline)?
-            .map(|text, _| ShaderModuleDescriptorPassthrough { msl: Some(text.into()), ..empty() }),
-        other => return refuse(format!("there is no passthrough for the backend `{other}`")),
-    };
-    Ok(fitted.map(|code, stage| {
+    // SAFETY: naga wrote the code from a module that is valid with the device's features, for the
+    // slots of the layout. What depends on the bound resources is the caller's duty.
+    Ok(prepared.map(|code, stage| unsafe { code.create_module(device, label, stage) }))
+}
+
+/// What a driver takes.
+pub(super) enum Code {
+    Spirv(Vec<u32>),
+    Msl(String),
+}
+
+impl Code {
+    /// # Safety
+    ///
+    /// The code is valid for `device`, `stage` describes it, and the contract of
+    /// `to_wgpu_passthrough` is kept.
+    pub(super) unsafe fn create_module(
+        self,
+        device: &Device,
+        label: Label<'_>,
+        stage: &StageReflection,
+    ) -> StageModule {
         let entry_point = wgpu::PassthroughShaderEntryPoint {
             name: stage.entry_point.clone().into(),
             workgroup_size: stage.workgroup_size.unwrap_or_default().into(),
         };
         let entry_points = vec![entry_point].into();
-        let descriptor = ShaderModuleDescriptorPassthrough { label, entry_points, ..code };
-        // SAFETY: naga wrote the code from a module that is valid with the device's features, for
-        // the slots of the layout. What depends on the bound resources, the caller vouches for.
-        unsafe { device.create_shader_module_passthrough(descriptor) }
-    }))
+        let mut descriptor =
+            ShaderModuleDescriptorPassthrough { label, entry_points, ..Default::default() };
+        match self {
+            Self::Spirv(words) => descriptor.spirv = Some(words.into()),
+            Self::Msl(text) => descriptor.msl = Some(text.into()),
+        }
+        // SAFETY: the contract is this function's.
+        let module = unsafe { device.create_shader_module_passthrough(descriptor) };
+        StageModule { module, zeroes_workgroup_memory: true }
+    }
 }

@@ -1,11 +1,17 @@
-//! Making wgpu's pipelines from fitted code.
+//! Making wgpu's pipelines from compiled stages.
 
-use std::ops::Deref;
+use std::{ops::Deref, sync::Arc};
 
 use naga::ShaderStage;
-use wgpu::{BindGroupLayout, Device, Label, ShaderModule};
+use wgpu::{BindGroupLayout, Device, Label, PipelineLayout};
 
-use super::{Binder, ComputeDescriptor, Fitted, RenderDescriptor, binder::Wants, checks, trusted};
+use super::{
+    Binder, ComputeDescriptor, Prepared, RenderDescriptor,
+    binder::PipelineBindings,
+    checks,
+    modules::{self, StageModule},
+    objects::catch_errors,
+};
 use crate::{CompiledStage, ComputePipeline, Error, ErrorKind, Reflection, RenderPipeline, Result};
 
 /// A [`wgpu::RenderPipeline`] or [`wgpu::ComputePipeline`], which it dereferences to, and the
@@ -13,18 +19,23 @@ use crate::{CompiledStage, ComputePipeline, Error, ErrorKind, Reflection, Render
 #[derive(Clone, Debug)]
 pub struct DevicePipeline<P> {
     pipeline: P,
-    wants: Wants,
+    bindings: Arc<PipelineBindings>,
 }
 
 impl<P> DevicePipeline<P> {
     /// Starts collecting the vertex buffers and runtime parameters of a draw or dispatch.
     pub fn binder(&self) -> Binder<'_> {
-        Binder::new(&self.wants)
+        Binder::new(&self.bindings)
     }
 
     /// What the stages use.
     pub fn reflection(&self) -> &Reflection {
-        &self.wants.reflection
+        &self.bindings.reflection
+    }
+
+    /// The index of the bind group that [`Bound::set`](super::Bound::set) replaces, if there is one.
+    pub fn added_group(&self) -> Option<u32> {
+        self.bindings.added_group()
     }
 }
 
@@ -37,116 +48,126 @@ impl<P> Deref for DevicePipeline<P> {
 }
 
 impl RenderPipeline<'_> {
-    /// Makes a wgpu pipeline on the Naga route, which is safe and works on every backend.
+    /// Makes a wgpu pipeline. This is safe, and works on every backend.
     ///
-    /// What wgpu itself objects to goes to the device's error handler, as it always does.
+    /// What wgpu rejects is an `Err` too, except in a browser's WebGPU, which reports it later to the
+    /// device's error handler.
     pub fn to_wgpu(
         &self,
         device: &Device,
         descriptor: &RenderDescriptor<'_>,
     ) -> Result<DevicePipeline<wgpu::RenderPipeline>> {
-        let target = descriptor.target(device);
-        let pipeline = descriptor.complete(self, &target)?;
-        let (fitted, _) = trusted::load(device, descriptor.label, &target, &pipeline)?;
-        render(device, descriptor, fitted)
+        let (target, pipeline) = descriptor.complete(device, self)?;
+        render(device, descriptor, || {
+            modules::compile(device, descriptor.label, &target, &pipeline)
+        })
     }
 }
 
 impl ComputePipeline<'_> {
-    /// Makes a wgpu pipeline on the Naga route, which is safe and works on every backend.
-    ///
-    /// What wgpu itself objects to goes to the device's error handler, as it always does.
+    /// Makes a wgpu pipeline, as [for a render pipeline](crate::RenderPipeline::to_wgpu).
     pub fn to_wgpu(
         &self,
         device: &Device,
         descriptor: &ComputeDescriptor<'_>,
     ) -> Result<DevicePipeline<wgpu::ComputePipeline>> {
-        let target = descriptor.target(device);
-        let (fitted, options) = trusted::load(device, descriptor.label, &target, self)?;
-        compute(device, descriptor, fitted, options)
+        let (target, pipeline) = descriptor.complete(device, self)?;
+        compute(device, descriptor, || {
+            modules::compile(device, descriptor.label, &target, &pipeline)
+        })
     }
 }
 
+/// The pipeline of the stages that `create_modules` gives.
 pub(super) fn render(
     device: &Device,
     descriptor: &RenderDescriptor<'_>,
-    fitted: Fitted<ShaderModule>,
+    create_modules: impl FnOnce() -> Result<Prepared<StageModule>>,
 ) -> Result<DevicePipeline<wgpu::RenderPipeline>> {
-    checks::varyings::colors(fitted.reflection.stage(ShaderStage::Fragment), descriptor.targets)?;
-    let (layout, groups) = create_layout(device, descriptor.label, &fitted);
-    let buffers = fitted.vertex_buffers.iter().map(|buffer| {
-        (!buffer.attributes.is_empty()).then_some(wgpu::VertexBufferLayout {
-            array_stride: buffer.array_stride,
-            step_mode: buffer.step_mode,
-            attributes: &buffer.attributes,
-        })
-    });
-    let vertex = first_stage(&fitted)?;
-    let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: descriptor.label,
-        layout: Some(&layout),
-        vertex: wgpu::VertexState {
-            module: &vertex.code,
-            entry_point: Some(&vertex.entry_point),
-            compilation_options: Default::default(),
-            buffers: &buffers.collect::<Vec<_>>(),
-        },
-        fragment: fitted.stages.get(1).map(|fragment| wgpu::FragmentState {
-            module: &fragment.code,
-            entry_point: Some(&fragment.entry_point),
-            compilation_options: Default::default(),
-            targets: descriptor.targets,
-        }),
-        primitive: descriptor.primitive,
-        depth_stencil: descriptor.depth_stencil.clone(),
-        multisample: wgpu::MultisampleState {
-            mask: descriptor.multisample.mask & u64::from(fitted.sample_mask),
-            ..descriptor.multisample
-        },
-        multiview_mask: descriptor.multiview_mask,
-        cache: descriptor.cache,
-    });
-    Ok(DevicePipeline { pipeline, wants: Wants::new(device, descriptor.label, fitted, &groups) })
+    catch_errors(device, || {
+        let prepared = create_modules()?;
+        let fragment = prepared.reflection.stage(ShaderStage::Fragment);
+        checks::varyings::colors(fragment, descriptor.targets)?;
+        let (layout, groups) = layout(device, descriptor.label, descriptor.layout, &prepared)?;
+        let buffers = prepared.vertex_buffers.iter().map(|buffer| {
+            (!buffer.attributes.is_empty()).then_some(wgpu::VertexBufferLayout {
+                array_stride: buffer.array_stride,
+                step_mode: buffer.step_mode,
+                attributes: &buffer.attributes,
+            })
+        });
+        let vertex = first_stage(&prepared)?;
+        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: descriptor.label,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module: &vertex.code.module,
+                entry_point: Some(&vertex.entry_point),
+                compilation_options: vertex.code.options(),
+                buffers: &buffers.collect::<Vec<_>>(),
+            },
+            fragment: prepared.stages.get(1).map(|fragment| wgpu::FragmentState {
+                module: &fragment.code.module,
+                entry_point: Some(&fragment.entry_point),
+                compilation_options: fragment.code.options(),
+                targets: descriptor.targets,
+            }),
+            primitive: descriptor.primitive,
+            depth_stencil: descriptor.depth_stencil.clone(),
+            multisample: wgpu::MultisampleState {
+                mask: descriptor.multisample.mask & u64::from(prepared.sample_mask),
+                ..descriptor.multisample
+            },
+            multiview_mask: descriptor.multiview_mask,
+            cache: descriptor.cache,
+        });
+        let bindings = PipelineBindings::new(device, descriptor.label, prepared, &groups).into();
+        Ok(DevicePipeline { pipeline, bindings })
+    })
 }
 
+/// The pipeline of the stage that `create_module` gives.
 pub(super) fn compute(
     device: &Device,
     descriptor: &ComputeDescriptor<'_>,
-    fitted: Fitted<ShaderModule>,
-    compilation_options: wgpu::PipelineCompilationOptions<'_>,
+    create_module: impl FnOnce() -> Result<Prepared<StageModule>>,
 ) -> Result<DevicePipeline<wgpu::ComputePipeline>> {
-    let (layout, groups) = create_layout(device, descriptor.label, &fitted);
-    let stage = first_stage(&fitted)?;
-    let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: descriptor.label,
-        layout: Some(&layout),
-        module: &stage.code,
-        entry_point: Some(&stage.entry_point),
-        compilation_options,
-        cache: descriptor.cache,
-    });
-    Ok(DevicePipeline { pipeline, wants: Wants::new(device, descriptor.label, fitted, &groups) })
+    catch_errors(device, || {
+        let prepared = create_module()?;
+        let (layout, groups) = layout(device, descriptor.label, descriptor.layout, &prepared)?;
+        let stage = first_stage(&prepared)?;
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: descriptor.label,
+            layout: Some(&layout),
+            module: &stage.code.module,
+            entry_point: Some(&stage.entry_point),
+            compilation_options: stage.code.options(),
+            cache: descriptor.cache,
+        });
+        let bindings = PipelineBindings::new(device, descriptor.label, prepared, &groups).into();
+        Ok(DevicePipeline { pipeline, bindings })
+    })
 }
 
-fn first_stage<T>(fitted: &Fitted<T>) -> Result<&CompiledStage<T>> {
-    fitted.stages.first().ok_or_else(|| Error::new(ErrorKind::Internal, "no stage was compiled"))
+fn first_stage<T>(prepared: &Prepared<T>) -> Result<&CompiledStage<T>> {
+    prepared.stages.first().ok_or_else(|| Error::new(ErrorKind::Internal, "no stage was compiled"))
 }
 
-/// wgpu takes layouts of equal entries for one, so these match those that the caller has made.
-fn create_layout<T>(
+/// The `existing` layout, or else a new one with its groups.
+fn layout<T>(
     device: &Device,
     label: Label<'_>,
-    fitted: &Fitted<T>,
-) -> (wgpu::PipelineLayout, Vec<Option<BindGroupLayout>>) {
-    let create = |entries: &Vec<_>| {
-        let descriptor = wgpu::BindGroupLayoutDescriptor { label, entries };
-        (!entries.is_empty()).then(|| device.create_bind_group_layout(&descriptor))
-    };
-    let groups: Vec<_> = fitted.layout.groups.iter().map(create).collect();
-    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        label,
-        bind_group_layouts: &groups.iter().map(Option::as_ref).collect::<Vec<_>>(),
-        immediate_size: fitted.layout.immediate_size,
-    });
-    (layout, groups)
+    existing: Option<&PipelineLayout>,
+    prepared: &Prepared<T>,
+) -> Result<(PipelineLayout, Vec<Option<BindGroupLayout>>)> {
+    match existing {
+        None => Ok(prepared.layout.create(device, label)),
+        Some(layout) if prepared.additions.is_empty() => Ok((layout.clone(), Vec::new())),
+        Some(_) => Err(Error::new(
+            ErrorKind::Binding,
+            "the pipeline has pulled buffers, runtime parameters or a pass's buffers, which cannot \
+             be added to an existing `PipelineLayout`",
+        )
+        .note("give the layout's entries in `groups` instead")),
+    }
 }

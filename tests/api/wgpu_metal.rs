@@ -5,7 +5,7 @@ use naga_pipeline::{
     ComputePipeline, ErrorKind, RenderPipeline, Shader, VertexBuffer,
     passes::parameters::Parameter,
     reflection::{Role, Slot},
-    wgpu::{Fetch, Fitted, Layout, Target},
+    wgpu::{Fetch, Layout, Prepared, Target},
 };
 use pretty_assertions::assert_eq;
 use wgpu::{Backend, BindGroupLayoutEntry, BufferBindingType, ShaderStages};
@@ -48,17 +48,17 @@ fn mesh(shader: &Shader) -> RenderPipeline<'_> {
     ])
 }
 
-fn slots(fitted: &Fitted<String>, stage: ShaderStage) -> Vec<(Role, Slot)> {
-    let resources = &fitted.reflection.stage(stage).unwrap().resources;
+fn slots(prepared: &Prepared<String>, stage: ShaderStage) -> Vec<(Role, Slot)> {
+    let resources = &prepared.reflection.stage(stage).unwrap().resources;
     resources.iter().map(|each| (each.role, each.slot)).collect()
 }
 
 #[test]
 fn pulled_buffers_and_their_sizes_are_where_set_vertex_buffer_puts_them() {
     let shader = Shader::from_wgsl(MESH).unwrap();
-    let fitted = target(Backend::Metal).msl(&mesh(&shader)).unwrap();
+    let prepared = target(Backend::Metal).msl(&mesh(&shader)).unwrap();
     assert_eq!(
-        slots(&fitted, ShaderStage::Vertex),
+        slots(&prepared, ShaderStage::Vertex),
         [
             (Role::Shader, Slot::Buffer(0)),
             (Role::Shader, Slot::Buffer(1)),
@@ -68,28 +68,28 @@ fn pulled_buffers_and_their_sizes_are_where_set_vertex_buffer_puts_them() {
             (Role::VertexBufferSizes, Slot::Buffer(3)),
         ]
     );
-    assert_eq!(slots(&fitted, ShaderStage::Fragment), [(Role::Shader, Slot::Buffer(0))]);
-    assert_eq!(fitted.vertex_buffers.len(), 4);
+    assert_eq!(slots(&prepared, ShaderStage::Fragment), [(Role::Shader, Slot::Buffer(0))]);
+    assert_eq!(prepared.vertex_buffers.len(), 4);
 
     // wgpu lists the size of the unread buffer too, and none for the empty slot.
-    let code = &fitted.stages[0].code;
+    let code = &prepared.stages[0].code;
     let members = code.lines().filter_map(|line| line.trim().strip_prefix("uint vertex_buffer_"));
     assert_eq!(members.collect::<Vec<_>>(), ["0_size;", "1_size;", "3_size;"], "{code}");
 
     // It gives no size for the shader's own array, so that one is a parameter, in the new group.
-    let fields = fitted.reflection.parameters.as_ref().unwrap().layout.fields();
+    let fields = prepared.reflection.parameters.as_ref().unwrap().layout.fields();
     let parameters: Vec<_> = fields.iter().map(|field| field.parameter.clone()).collect();
     assert_eq!(parameters, [Parameter::BufferSize { group: 0, binding: 4 }]);
-    assert_eq!((fitted.added_group, fitted.layout.group(2).len()), (2, 1));
+    assert_eq!((prepared.added_group, prepared.layout.group(2).len()), (2, 1));
 }
 
 #[test]
 fn parameters_in_a_shared_group_move_the_later_groups_up() {
     let shader = Shader::from_wgsl(MESH).unwrap();
     let pipeline = mesh(&shader).pull_from(naga::ResourceBinding { group: 0, binding: 5 });
-    let fitted = target(Backend::Metal).msl(&pipeline).unwrap();
-    let [_, _, _, parameters, tint, sizes] = slots(&fitted, ShaderStage::Vertex)[..] else {
-        panic!("{:?}", fitted.reflection)
+    let prepared = target(Backend::Metal).msl(&pipeline).unwrap();
+    let [_, _, _, parameters, tint, sizes] = slots(&prepared, ShaderStage::Vertex)[..] else {
+        panic!("{:?}", prepared.reflection)
     };
     assert_eq!(parameters, (Role::Parameters, Slot::Buffer(1)));
     assert_eq!((tint.1, sizes.1), (Slot::Buffer(2), Slot::Buffer(3)));
@@ -105,9 +105,9 @@ fn the_shader_applies_the_mask_only_where_wgpu_ignores_it() {
         (Backend::Metal, u32::MAX),
         (Backend::Gl, u32::MAX),
     ] {
-        let fitted = target(backend).naga(&mesh(&shader).sample_mask(0b0101)).unwrap();
-        let fragment = fitted.reflection.stage(ShaderStage::Fragment).unwrap();
-        assert_eq!(fitted.sample_mask, left_to_wgpu);
+        let prepared = target(backend).naga(&mesh(&shader).sample_mask(0b0101)).unwrap();
+        let fragment = prepared.reflection.stage(ShaderStage::Fragment).unwrap();
+        assert_eq!(prepared.sample_mask, left_to_wgpu);
         assert_eq!(fragment.has_builtin(naga::BuiltIn::SampleMask), left_to_wgpu == u32::MAX);
     }
 }

@@ -6,7 +6,7 @@ use naga::ResourceBinding;
 use naga_pipeline::{
     ComputePipeline, DepthClamp, ParameterPlacement, Shader,
     passes::parameters::Values,
-    wgpu::{ComputeDescriptor, RenderDescriptor},
+    wgpu::{ComputeDescriptor, Fetch, RenderDescriptor},
 };
 use wgpu::{BindGroupEntry, BindingResource, ShaderStages, VertexBufferLayout};
 
@@ -76,6 +76,7 @@ fn additions_share_a_group_and_the_immediates() {
     let descriptor = RenderDescriptor {
         groups: &[&[tint]],
         immediate_size: 20,
+        fetch: Fetch::Pulled,
         targets: &Target::default().color_targets(),
         ..Default::default()
     };
@@ -156,8 +157,8 @@ fn a_binding_array_takes_its_length_from_the_layout() {
         | wgpu::Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING;
 
     let pipeline = ComputePipeline::new(shader.entry("main").unwrap());
-    let fitted = target.spirv(&pipeline).unwrap();
-    assert_eq!(fitted.reflection.stages[0].resources[1].count, Some(37));
+    let prepared = target.spirv(&pipeline).unwrap();
+    assert_eq!(prepared.reflection.stages[0].resources[1].count, Some(37));
     let module = &target.naga(&pipeline).unwrap().stages[0].code;
     let mut expressions =
         naga_pipeline::ir::functions(module).flat_map(|(_, f)| f.expressions.iter());

@@ -141,12 +141,13 @@ fn vertex_buffers_over_the_devices_limits_can_only_be_pulled_from_a_group() {
 
 #[test]
 fn a_forgotten_group_is_not_blamed_on_the_additions() {
-    let source = format!("@group(0) @binding(0) var<uniform> tint: vec4f; {MESH}");
+    let source = format!("@group(1) @binding(0) var<uniform> tint: vec4f; {MESH}");
+    let target = plain(&[&[read_only(0)]]);
     let unused = Shader::from_wgsl(&source).unwrap();
-    assert!(plain(&[]).naga(&stages(&unused).vertex_buffers(positions())).is_ok());
+    assert!(target.naga(&stages(&unused).vertex_buffers(positions())).is_ok());
     let used = Shader::from_wgsl(&source.replace("vec4f(1)", "tint")).unwrap();
-    let fitted = plain(&[]).naga(&stages(&used).vertex_buffers(positions()));
-    assert_says(fitted, &["`tint`", "the layout has no entry", "`groups`"]);
+    let prepared = target.naga(&stages(&used).vertex_buffers(positions()));
+    assert_says(prepared, &["`tint`", "the layout has no entry", "`groups`"]);
 }
 
 #[test]

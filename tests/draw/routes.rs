@@ -8,7 +8,7 @@ use naga_pipeline::{
     wgpu::{ComputeDescriptor, DevicePipeline, Fetch, RenderDescriptor},
 };
 
-use crate::gpu::{Binding, Gpu, Image, SCALAR_SAMPLE_MASK, Target, tolerating};
+use crate::gpu::{Binding, Gpu, Image, SCALAR_SAMPLE_MASK, Target, is_opengl, tolerating};
 
 /// A vertex stage `vs` whose first triangle covers the target, at depth 0.5.
 pub const COVER: &str = "
@@ -22,6 +22,7 @@ pub enum Route {
     Passthrough,
 }
 
+/// OpenGL has no passthrough, so there both stand for `to_wgpu`.
 pub const ROUTES: [Route; 2] = [Route::Naga, Route::Passthrough];
 
 /// The stages `vs` and, if there is one, `fs`.
@@ -67,7 +68,7 @@ impl Default for Scene<'_> {
         Self {
             bindings: Vec::new(),
             vertex_buffers: Vec::new(),
-            fetch: Fetch::default(),
+            fetch: Fetch::Pulled,
             values: Values::default(),
             topology: Default::default(),
             sample_mask: u32::MAX,
@@ -86,6 +87,7 @@ impl Route {
         descriptor: &RenderDescriptor<'_>,
     ) -> Result<DevicePipeline<wgpu::RenderPipeline>> {
         match self {
+            _ if is_opengl() => pipeline.to_wgpu(device, descriptor),
             Self::Naga => tolerating(SCALAR_SAMPLE_MASK, || pipeline.to_wgpu(device, descriptor)),
             // SAFETY: where a test lets an index stray, it stays within its binding.
             Self::Passthrough => unsafe { pipeline.to_wgpu_passthrough(device, descriptor) },
@@ -99,6 +101,7 @@ impl Route {
         descriptor: &ComputeDescriptor<'_>,
     ) -> Result<DevicePipeline<wgpu::ComputePipeline>> {
         match self {
+            _ if is_opengl() => pipeline.to_wgpu(device, descriptor),
             Self::Naga => pipeline.to_wgpu(device, descriptor),
             // SAFETY: as above.
             Self::Passthrough => unsafe { pipeline.to_wgpu_passthrough(device, descriptor) },

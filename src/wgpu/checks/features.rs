@@ -6,9 +6,13 @@ use naga::{
 };
 use wgpu_types::{Backend, DownlevelFlags, Features};
 
-use crate::{Error, ErrorKind, Result, back::SLANG_IDS, reflection::StageReflection, wgpu::Target};
+use crate::{
+    Error, ErrorKind, Result, back::SLANG_IDS, reflection::StageReflection, stage::Port,
+    wgpu::Target,
+};
 
-pub(super) fn check(target: &Target, module: &Module, stage: &StageReflection) -> Result<()> {
+/// Checks what the reflection shows.
+pub(super) fn stage(target: &Target, stage: &StageReflection) -> Result<()> {
     let features = target.features;
     if stage.has_builtin(BuiltIn::ClipDistances) && !features.contains(Features::CLIP_DISTANCES) {
         return Err(lacking(stage, "`Features::CLIP_DISTANCES`")
@@ -20,6 +24,24 @@ pub(super) fn check(target: &Target, module: &Module, stage: &StageReflection) -
     if stage.has_builtin(BuiltIn::BaseVertex) || stage.has_builtin(BuiltIn::BaseInstance) {
         draw_bases(target, stage).map_err(|error| error.note(SLANG_IDS))?;
     }
+    if target.backend == Backend::Gl && stage.has_builtin(BuiltIn::SampleMask) {
+        return Err(lacking(stage, "`sample_mask`")
+            .note("wgpu's OpenGL backend writes GLSL for it that does not compile")
+            .note("a pipeline's sample mask needs it, and so does `ClipMode::Emulate` with multisampling"));
+    }
+    let mut varyings = stage.inputs.iter().chain(&stage.outputs);
+    match varyings.find_map(|each| match each.port() {
+        Port::Extra(builtin) => Some(builtin),
+        _ => None,
+    }) {
+        Some(builtin) => Err(lacking(stage, &format!("the builtin `{builtin}`"))
+            .note("wgpu has it on no backend; draw to each layer or viewport separately")),
+        None => Ok(()),
+    }
+}
+
+/// Checks what only the code shows.
+pub(super) fn module(target: &Target, module: &Module, stage: &StageReflection) -> Result<()> {
     if target.backend == Backend::BrowserWebGpu {
         // The browser has its own compiler, and its own idea of what needs a feature.
         return Ok(());
@@ -27,7 +49,7 @@ pub(super) fn check(target: &Target, module: &Module, stage: &StageReflection) -
 
     // Only an adapter knows its downlevel flags.
     let capabilities =
-        wgpu_naga_bridge::features_to_naga_capabilities(features, DownlevelFlags::all());
+        wgpu_naga_bridge::features_to_naga_capabilities(target.features, DownlevelFlags::all());
     match Validator::new(ValidationFlags::all(), capabilities).validate(module) {
         Ok(_) => Ok(()),
         Err(cause) => Err(lacking(stage, "a feature").caused_by(&cause)),
@@ -48,17 +70,7 @@ fn draw_bases(target: &Target, stage: &StageReflection) -> Result<()> {
     }
 }
 
-/// Checks those needs of written SPIR-V that naga's validator does not know.
-pub(in crate::wgpu) fn vulkan(stage: &StageReflection) -> Result<()> {
-    let needs = |name| stage.vulkan.as_ref().is_some_and(|needs| needs.features.contains(name));
-    if needs("storagePushConstant16") {
-        return Err(lacking(stage, "`storagePushConstant16`")
-            .note("wgpu never turns it on, so keep 16-bit values out of the immediates"));
-    }
-    Ok(())
-}
-
-fn lacking(stage: &StageReflection, what: &str) -> Error {
+pub(super) fn lacking(stage: &StageReflection, what: &str) -> Error {
     let message = format!("`{}` needs {what}, which the device does not have", stage.name);
     Error::new(ErrorKind::Unsupported, message)
 }

@@ -1,18 +1,18 @@
 //! Whether a pipeline stays within the device's limits.
 
-use naga::{Binding, ShaderStage};
-use wgpu_types::{BindGroupLayoutEntry, BindingType, BufferBindingType, Limits};
+use naga::{Binding, BuiltIn, ShaderStage};
+use wgpu_types::{BindingType, BufferBindingType, Limits};
 
 use crate::{
     Error, ErrorKind, Reflection, Result, VertexBuffer, ir,
-    reflection::StageReflection,
-    wgpu::{Layout, Target, additions::next_binding},
+    reflection::{StageReflection, Varying},
+    wgpu::{Layout, Target, additions::Additions},
 };
 
 /// Checks `needed` against the limit in `$limits.$name`.
 macro_rules! within {
     ($limits:expr, $name:ident, $needed:expr, $($what:tt)+) => {
-        compare(stringify!($name), $limits.$name.into(), ($needed).into(), || format!($($what)+))
+        compare(stringify!($name), u64::from($limits.$name), u64::from($needed), || format!($($what)+))
     };
 }
 
@@ -24,22 +24,17 @@ fn compare(name: &str, limit: u64, needed: u64, what: impl FnOnce() -> String) -
     Err(Error::new(ErrorKind::Limit, message).note(format!("the limit is `Limits::{name}`")))
 }
 
-/// Checks the place of the entries that are `added` to `group`.
-pub(in crate::wgpu) fn added(
-    target: &Target,
-    group: u32,
-    added: &[BindGroupLayoutEntry],
-) -> Result<()> {
-    let Some(last) = added.iter().map(|entry| entry.binding).max() else { return Ok(()) };
-    within!(target.limits, max_bind_groups, u64::from(group) + 1, "bind groups").map_err(
-        |error| {
-            let binding = next_binding(&target.layout, 0);
-            let at = format!("ResourceBinding {{ group: 0, binding: {binding} }}");
-            error.note(format!(
+/// Checks the place of the `additions` to the shaders' `own` layout.
+pub(in crate::wgpu) fn added(target: &Target, own: &Layout, additions: &Additions) -> Result<()> {
+    let Some(&last) = additions.buffers.keys().last() else { return Ok(()) };
+    let groups = u64::from(additions.group) + 1;
+    within!(target.limits, max_bind_groups, groups, "bind groups").map_err(|error| {
+        let binding = own.next_binding(0);
+        let at = format!("ResourceBinding {{ group: 0, binding: {binding} }}");
+        error.note(format!(
             "share a group: `.pull_from({at})`, or `.parameters(ParameterPlacement::Uniform(..))`"
         ))
-        },
-    )?;
+    })?;
     within!(target.limits, max_bindings_per_bind_group, u64::from(last) + 1, "bindings in a group")
         .map_err(|error| error.note("choose a lower first binding"))
 }
@@ -101,10 +96,11 @@ pub(in crate::wgpu) fn layout(
 
 /// Checks the vertex `buffers` that wgpu is told of.
 pub(in crate::wgpu) fn vertex_buffers(
-    limits: &Limits,
+    target: &Target,
     layout: &Layout,
     buffers: &[VertexBuffer],
 ) -> Result<()> {
+    let limits = &target.limits;
     let slots = buffers.len() as u64;
     let and_groups = slots + layout.groups.len() as u64;
     let stride = buffers.iter().map(|buffer| buffer.array_stride).max().unwrap_or(0);
@@ -119,7 +115,7 @@ pub(in crate::wgpu) fn vertex_buffers(
             and_groups,
             "bind groups and vertex buffers"
         ))
-        .map_err(|error| error.note("raise it, or pull the vertices on the Naga route: `to_wgpu`"))
+        .map_err(|error| error.note("raise it, or use `to_wgpu` with `Fetch::Pulled`"))
 }
 
 /// Checks what is in the code of `stage`.
@@ -134,14 +130,15 @@ pub(super) fn stage(limits: &Limits, stage: &StageReflection) -> Result<()> {
         let memory: u64 = stage.workgroup_memory.iter().map(|each| u64::from(each.size)).sum();
         within!(limits, max_compute_workgroup_storage_size, memory, "bytes of workgroup memory")?;
     }
-    let locations = stage.outputs.iter().filter_map(|output| match output.binding {
-        Binding::Location { location, .. } => Some(u64::from(location) + 1),
-        Binding::BuiltIn(_) => None,
-    });
-    let locations = locations.max().unwrap_or(0);
+    let locations = stage.outputs.iter().filter_map(Varying::location);
+    let locations = locations.map(|location| u64::from(location) + 1).max().unwrap_or(0);
     if stage.stage == ShaderStage::Fragment {
-        within!(limits, max_color_attachments, locations, "colour attachments")
-    } else {
-        within!(limits, max_inter_stage_shader_variables, locations, "locations between its stages")
+        return within!(limits, max_color_attachments, locations, "colour attachments");
     }
+    within!(limits, max_inter_stage_shader_variables, locations, "locations between its stages")?;
+    let is_clip = |output: &&Varying| output.binding == Binding::BuiltIn(BuiltIn::ClipDistances);
+    let planes = stage.outputs.iter().find(is_clip).map_or(0, |output| output.ty.components());
+    let with_planes = locations + u64::from(planes.div_ceil(4));
+    within!(limits, max_inter_stage_shader_variables, with_planes, "locations between its stages")
+        .map_err(|error| error.note("every four native clip distances take the highest location"))
 }

@@ -1,9 +1,8 @@
 //! Whether the two ends of a render pipeline fit its vertex attributes and its colour targets.
 
-use naga::Binding;
-use wgpu_types::ColorTargetState;
+use naga::ScalarKind;
+use wgpu_types::{ColorTargetState, TextureSampleType};
 
-use super::resources::scalar_kind;
 use crate::{
     Error, ErrorKind, Result, VertexBuffer,
     passes::vertex_pulling::{format_kind, format_name},
@@ -13,7 +12,7 @@ use crate::{
 /// Checks the inputs that are left to fixed-function fetch.
 pub(super) fn attributes(vertex: &StageReflection, buffers: &[VertexBuffer]) -> Result<()> {
     for input in &vertex.inputs {
-        let Some(location) = location(input) else { continue };
+        let Some(location) = input.location() else { continue };
         let mut attributes = buffers.iter().flat_map(|buffer| &buffer.attributes);
         let problem = match attributes.find(|each| each.shader_location == location) {
             Some(attribute) if format_kind(attribute.format) == input.ty.scalar.kind => continue,
@@ -23,7 +22,7 @@ pub(super) fn attributes(vertex: &StageReflection, buffers: &[VertexBuffer]) -> 
         let Varying { name, ty, .. } = input;
         let message = format!("`@location({location}) {name}: {ty}` {problem}");
         return Err(Error::new(ErrorKind::VertexLayout, message)
-            .note("give the pipeline its layouts with `.vertex_buffers(..)`"));
+            .note("give the vertex layouts in the descriptor's `buffers`"));
     }
     Ok(())
 }
@@ -41,7 +40,7 @@ pub(in crate::wgpu) fn colors(
             Some(output.ty.scalar.kind) == kind
                 && output.ty.components() >= format.components().into()
         };
-        let problem = match outputs.clone().find(|output| location(output) == Some(index)) {
+        let problem = match outputs.clone().find(|output| output.location() == Some(index)) {
             Some(output) if !fits(output) => format!("cannot take a `{}`", output.ty),
             None if !write_mask.is_empty() => "is written by no fragment output".to_owned(),
             _ => continue,
@@ -56,9 +55,10 @@ pub(in crate::wgpu) fn colors(
     Ok(())
 }
 
-fn location(varying: &Varying) -> Option<u32> {
-    match varying.binding {
-        Binding::Location { location, .. } => Some(location),
-        Binding::BuiltIn(_) => None,
+fn scalar_kind(sample_type: TextureSampleType) -> ScalarKind {
+    match sample_type {
+        TextureSampleType::Float { .. } | TextureSampleType::Depth => ScalarKind::Float,
+        TextureSampleType::Sint => ScalarKind::Sint,
+        TextureSampleType::Uint => ScalarKind::Uint,
     }
 }

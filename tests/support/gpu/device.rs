@@ -4,7 +4,7 @@ use std::{env, sync::LazyLock, thread};
 
 use pollster::block_on;
 use rspirv::{binary::Assemble, spirv};
-use wgpu::{Features, InstanceFlags};
+use wgpu::{Backends, Features, InstanceFlags};
 
 use super::{Stage, layer};
 
@@ -65,14 +65,20 @@ impl Drop for Gpu {
     }
 }
 
+/// Whether `WGPU_BACKEND=gl` has moved the tests from Vulkan to OpenGL.
+pub fn is_opengl() -> bool {
+    Backends::from_env() == Some(Backends::GL)
+}
+
 pub fn has_layer() -> bool {
-    env::var_os("NO_VALIDATION_LAYER").is_none()
+    env::var_os("NO_VALIDATION_LAYER").is_none() && !is_opengl()
 }
 
 fn open() -> Shared {
     layer::listen();
+    let backends = if is_opengl() { Backends::GL } else { Backends::VULKAN };
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
-        backends: wgpu::Backends::VULKAN,
+        backends,
         flags: if has_layer() {
             InstanceFlags::VALIDATION | InstanceFlags::DEBUG
         } else {
@@ -81,10 +87,12 @@ fn open() -> Shared {
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     });
     let wanted = env::var("WGPU_ADAPTER_NAME").unwrap_or("llvmpipe".into()).to_lowercase();
-    let adapter = block_on(instance.enumerate_adapters(wgpu::Backends::VULKAN))
+    let adapter = block_on(instance.enumerate_adapters(backends))
         .into_iter()
         .find(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted))
-        .unwrap_or_else(|| panic!("no Vulkan driver is called `{wanted}`: see scripts/test"));
+        .unwrap_or_else(|| {
+            panic!("no driver for {backends:?} is called `{wanted}`: see scripts/test")
+        });
     let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
         required_features: FEATURES & adapter.features(),
         required_limits: adapter.limits(),

@@ -6,6 +6,9 @@ use std::cell::RefCell;
 /// What the layer says of the SPIR-V that wgpu itself writes for `sample_mask`.
 pub const SCALAR_SAMPLE_MASK: &str = "VUID-SampleMask-SampleMask-04359";
 
+/// What older layers say of wgpu's SPIR-V for WGSL text, whose `OpSource` they do not know.
+pub const WGSL_SOURCE: &str = "Invalid source language operand";
+
 thread_local! {
     static MESSAGES: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
 }

@@ -13,7 +13,8 @@
 //! ```
 //!
 //! The driver is lavapipe, unless `WGPU_ADAPTER_NAME` holds part of another's name. A missing
-//! driver or layer fails every test. `NO_VALIDATION_LAYER=1` does without the layer.
+//! driver or layer fails every test. `NO_VALIDATION_LAYER=1` does without the layer, and
+//! `WGPU_BACKEND=gl` runs on OpenGL, where there is no SPIR-V.
 
 // Each test binary uses its own part of the harness.
 #![allow(dead_code, unused_imports)]
@@ -27,8 +28,8 @@ mod stage;
 mod target;
 
 pub use bindings::Binding;
-pub use device::{Gpu, has_layer};
-pub use layer::{SCALAR_SAMPLE_MASK, tolerating};
+pub use device::{Gpu, has_layer, is_opengl};
+pub use layer::{SCALAR_SAMPLE_MASK, WGSL_SOURCE, tolerating};
 pub use pipelines::{Dispatch, Draw};
 pub use stage::Stage;
 pub use target::{DEPTH_FORMAT, Image, Target};

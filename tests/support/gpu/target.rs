@@ -5,7 +5,7 @@ use std::{
     sync::{LazyLock, Mutex},
 };
 
-use wgpu::{TextureFormat, TextureSampleType};
+use wgpu::{BindingType, TextureFormat, TextureSampleType};
 
 use super::{Binding, Gpu, layer};
 
@@ -133,7 +133,13 @@ impl Gpu {
 
         let (width, height, samples) = (texture.width(), texture.height(), texture.sample_count());
         let buffer = self.buffer(&vec![0_u32; (4 * width * height * samples) as usize]);
-        let bindings = [Binding::texture(0, 0, texture), Binding::storage(0, 1, &buffer)];
+        let mut bindings = [Binding::texture(0, 0, texture), Binding::storage(0, 1, &buffer)];
+        // GLSL cannot load from a depth texture that is declared as one.
+        if let BindingType::Texture { sample_type: ty @ TextureSampleType::Depth, .. } =
+            &mut bindings[0].entry.ty
+        {
+            *ty = TextureSampleType::Float { filterable: false };
+        }
         let (layout, groups) = self.bind(&bindings, &[]);
         let source = reader_source(texture);
         let key = format!("{:?} {source}", bindings[0].entry);
@@ -158,8 +164,9 @@ fn reader_source(texture: &wgpu::Texture) -> String {
     let samples = texture.sample_count();
     let shape = if samples > 1 { "multisampled_2d" } else { "2d" };
     let (ty, scalar) = match texture.format().sample_type(None, None).unwrap() {
-        TextureSampleType::Depth => (format!("texture_depth_{shape}"), "f32"),
-        TextureSampleType::Float { .. } => (format!("texture_{shape}<f32>"), "f32"),
+        TextureSampleType::Float { .. } | TextureSampleType::Depth => {
+            (format!("texture_{shape}<f32>"), "f32")
+        }
         TextureSampleType::Sint => (format!("texture_{shape}<i32>"), "i32"),
         TextureSampleType::Uint => (format!("texture_{shape}<u32>"), "u32"),
     };

@@ -1,32 +1,53 @@
-//! Handing naga's IR to wgpu, which is told to skip exactly the checks that the code has already.
+//! Making wgpu's shader modules. wgpu is told to skip exactly the checks that the code has already.
 
 use std::borrow::Cow;
 
 use naga::{ImageClass, Module, TypeInner};
 use wgpu::{
     Backend, Device, DeviceType, Label, PipelineCompilationOptions, ShaderModule,
-    ShaderRuntimeChecks, ShaderSource,
+    ShaderModuleDescriptor, ShaderRuntimeChecks, ShaderSource,
 };
 
-use super::{Fitted, Target};
+use super::{Prepared, Target};
 use crate::{Pipeline, Result, Robustness, WriterChecks, ir::types, kind::Kind};
 
-/// The stages of `pipeline` as wgpu's modules, and the options to make the pipeline with.
+/// One stage on the device.
+pub(super) struct StageModule {
+    pub(super) module: ShaderModule,
+    /// Whether its own code does, so that wgpu need not.
+    pub(super) zeroes_workgroup_memory: bool,
+}
+
+impl StageModule {
+    /// With all of wgpu's checks, so `text` may come from anywhere.
+    pub(super) fn wgsl(device: &Device, label: Label<'_>, text: &str) -> Self {
+        let source = ShaderSource::Wgsl(text.into());
+        let module = device.create_shader_module(ShaderModuleDescriptor { label, source });
+        Self { module, zeroes_workgroup_memory: false }
+    }
+
+    pub(super) fn options(&self) -> PipelineCompilationOptions<'static> {
+        PipelineCompilationOptions {
+            zero_initialize_workgroup_memory: !self.zeroes_workgroup_memory,
+            ..Default::default()
+        }
+    }
+}
+
+/// The stages of `pipeline` as wgpu's modules.
 ///
 /// `target` describes `device`.
-pub(super) fn load<K: Kind>(
+pub(super) fn compile<K: Kind>(
     device: &Device,
     label: Label<'_>,
     target: &Target,
     pipeline: &Pipeline<'_, K>,
-) -> Result<(Fitted<ShaderModule>, PipelineCompilationOptions<'static>)> {
+) -> Result<Prepared<StageModule>> {
+    if target.backend == Backend::BrowserWebGpu {
+        return Ok(target.wgsl(pipeline)?.map(|text, _| StageModule::wgsl(device, label, &text)));
+    }
     let made = checks_to_make(target.backend, device.adapter_info().device_type);
-    let fitted = target.naga_with(pipeline, made)?;
-    let options = PipelineCompilationOptions {
-        zero_initialize_workgroup_memory: !made.zero_workgroup_memory,
-        ..Default::default()
-    };
-    let fitted = fitted.map(|module, _| {
+    Ok(target.naga_with(pipeline, made)?.map(|module, _| {
         let left = checks_left(target.backend, pipeline.state.robustness, made, &module);
         let source = ShaderSource::Naga(Cow::Owned(module));
         // SAFETY: wgpu still validates the module, its layout and each draw. It skips a check only if
@@ -41,12 +62,11 @@ pub(super) fn load<K: Kind>(
         // during a draw, both of which wgpu enforces. Under `Robustness::Off` wgpu's clamps stay on,
         // so no stray store can spoil a counter.
         #[expect(unsafe_code)]
-        unsafe {
-            device
-                .create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label, source }, left)
-        }
-    });
-    Ok((fitted, options))
+        let module = unsafe {
+            device.create_shader_module_trusted(ShaderModuleDescriptor { label, source }, left)
+        };
+        StageModule { module, zeroes_workgroup_memory: made.zero_workgroup_memory }
+    }))
 }
 
 /// Those that wgpu can be told to skip on `backend`, or does not make there.

@@ -4,21 +4,26 @@ use wgpu::{Buffer, BufferBinding, BufferSize, BufferSlice, BufferUsages, Limits}
 
 use crate::{Error, ErrorKind, Result};
 
-/// The part of a buffer that is bound.
-pub(super) struct Window {
-    pub(super) buffer: Buffer,
-    pub(super) start: u64,
-    pub(super) size: u64,
+/// The part of a buffer that is bound as a storage or uniform buffer.
+pub(super) struct StorageRange {
+    buffer: Buffer,
+    start: u64,
+    size: u64,
     /// The bytes from `start` to the slice that was asked for.
     pub(super) skipped: u32,
 }
 
-impl Window {
-    pub(super) fn all(buffer: Buffer) -> Self {
-        Self { start: 0, size: buffer.size(), skipped: 0, buffer }
+impl StorageRange {
+    /// An empty slice. No binding can be empty, so this one has a word of `zeros`, and skips it.
+    pub(super) fn empty(zeros: Buffer) -> Self {
+        Self { buffer: zeros, start: 0, size: 4, skipped: 4 }
     }
 
-    /// The least storage binding that holds `slice`, which is vertex buffer `slot`.
+    pub(super) fn new(buffer: Buffer, start: u64, size: u64) -> Self {
+        Self { buffer, start, size, skipped: 0 }
+    }
+
+    /// The smallest storage binding that holds `slice`, which is vertex buffer `slot`.
     pub(super) fn around(slice: BufferSlice<'_>, slot: u32, limits: &Limits) -> Result<Self> {
         let refuse = |kind, problem: String, way_out: &str| {
             Err(Error::new(kind, format!("vertex buffer {slot} {problem}")).note(way_out))
@@ -33,7 +38,7 @@ impl Window {
             let problem = format!("is read in whole words, but has only {} bytes", buffer.size());
             return refuse(ErrorKind::Binding, problem, &format!("pad the buffer to {end} bytes"));
         }
-        let alignment = limits.min_storage_buffer_offset_alignment.into();
+        let alignment = u64::from(limits.min_storage_buffer_offset_alignment);
         let skipped = offset.checked_rem(alignment).unwrap_or(0);
         let (start, limit) = (offset - skipped, limits.max_storage_buffer_binding_size);
         let size = end - start;
