@@ -56,7 +56,7 @@ pub(super) fn require_late_depth_test(entry_point: &EntryPoint, feature: &str) -
     .note("remove `@early_depth_test(force)`"))
 }
 
-/// Shows the shader only the `kept` ones of the samples that the fragment covers, and gives those.
+/// ANDs `kept` into the sample mask input that the shader sees, and returns the result.
 pub(super) fn narrow_input(b: &Builder<'_>, wrapper: &mut Wrapper, kept: Value) -> Value {
     let covered = b.and(wrapper.builtin(b, BuiltIn::SampleMask), kept);
     wrapper.supply(BuiltIn::SampleMask, covered);

@@ -41,7 +41,7 @@ impl<'a> Inspector<'a> {
 
     fn dump_if_changed(&self, pass: &str, module: &Module) {
         let write = |info| wgsl::write_string(module, &info, wgsl::WriterFlags::empty()).ok();
-        // WGSL cannot spell every module: one with a point size, for instance.
+        // WGSL cannot express every module: one with a point size, for instance.
         let text =
             ir::validate(module).ok().and_then(write).unwrap_or_else(|| format!("{module:#?}"));
         if let Ok(mut last) = self.last_dump.lock()

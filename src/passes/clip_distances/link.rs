@@ -1,4 +1,4 @@
-//! What the two stages agree on.
+//! Which clip and cull distances pass between the stages, and in which varyings.
 
 use std::collections::BTreeSet;
 
@@ -18,7 +18,7 @@ pub enum Mode {
     /// By the rasterizer, from the builtin.
     #[default]
     Native,
-    /// By the fragment stage, from carriers.
+    /// By the fragment stage, from added varyings: the [`Carriers`].
     Emulate,
 }
 
@@ -32,7 +32,8 @@ pub struct Counts {
     pub cull: u32,
 }
 
-/// The locations of the carriers. Each is a `vec4<f32>` for four planes, padded with 1.0.
+/// The locations of the carriers: the varyings that are added to pass distances to the fragment
+/// stage. Each is a `vec4<f32>` for four planes, padded with 1.0.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "camelCase"))]
@@ -50,7 +51,7 @@ pub struct Carriers {
 pub enum Locations {
     /// The lowest ones that are not among these, which the two stages use.
     Avoiding(BTreeSet<u32>),
-    /// Counted down from the limit *n*, for stages that are compiled apart: clip distances at
+    /// Counted down from the limit *n*, for separately compiled stages: clip distances at
     /// *n* − 1 and *n* − 2, cull flags at *n* − 3 and *n* − 4, cull distances at *n* − 5 and *n* − 6.
     /// In WebGPU, native clip distances take up *n* − 1, and *n* − 2 too if there are more than
     /// four. Their carriers are then at *n* − 2, or else at *n* − 7 and *n* − 8.
@@ -59,15 +60,15 @@ pub enum Locations {
     Named(Vec<u32>),
 }
 
-/// What [`Link::new`] decides from.
+/// The input of [`Link::new`].
 #[derive(Clone, Debug)]
 pub struct LinkConfig {
     /// The distances that the vertex stage writes.
     pub written: Counts,
     /// The distances that the fragment stage reads.
     pub read: Counts,
-    /// What is emulated has carriers for at least this many planes, so that a stage which is
-    /// compiled apart fits any partner with no more. The others carry 1.0.
+    /// Emulated distances get carriers for at least this many planes, so that a separately compiled
+    /// stage matches any other stage that has no more. The extra planes hold 1.0.
     pub padded_to: Counts,
     /// How clipping is implemented.
     pub clip: Mode,
@@ -186,7 +187,7 @@ impl Link {
                     format!("`@location({location})` is needed to carry clip or cull distances");
                 return Err(Error::new(ErrorKind::Interface, message)
                     .label(leaf.place(), "but is taken here")
-                    .note("name free locations for the carriers (`locations` under `[clip]`)"));
+                    .note("name free locations for the distances (`locations` under `[clip]`)"));
             }
         }
         Ok(())

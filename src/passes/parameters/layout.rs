@@ -34,9 +34,9 @@ pub enum Parameter {
     },
     /// Bit *i* switches clip plane *i* on.
     ClipPlanes,
-    /// The least depth that a fragment may write, an `f32`.
+    /// The smallest depth that a fragment may write, an `f32`.
     MinDepth,
-    /// The greatest depth that a fragment may write, an `f32`.
+    /// The largest depth that a fragment may write, an `f32`.
     MaxDepth,
     /// One that a user's pass has [added](crate::Stage::add_parameter).
     Pass {
@@ -137,7 +137,7 @@ impl TryFrom<UncheckedLayout> for Layout {
 }
 
 impl Layout {
-    /// Appends `parameter`, unless it is there.
+    /// Appends `parameter`, unless it is already a member.
     pub fn add(&mut self, parameter: Parameter) {
         self.add_field(Field { parameter, offset: 0, count: None });
     }
@@ -148,7 +148,7 @@ impl Layout {
         self.add_field(Field { parameter, offset: 0, count: count.map(NonZeroU32::from) });
     }
 
-    /// Appends the members of `other` that are not there.
+    /// Appends the members of `other` that this does not have yet.
     pub fn merge(&mut self, other: &Self) {
         other.fields.iter().for_each(|field| self.add_field(field.clone()));
     }
@@ -207,26 +207,26 @@ impl Layout {
 pub struct Values(std::collections::BTreeMap<Parameter, Vec<u32>>);
 
 impl Values {
-    /// Gives the size of the buffer at `binding`.
+    /// Sets the size of the buffer at `binding`.
     #[must_use]
     pub fn buffer_size(self, binding: ResourceBinding, bytes: u32) -> Self {
         self.buffer_array_sizes(binding, &[bytes])
     }
 
-    /// Gives the size of each buffer in the binding array at `binding`.
+    /// Sets the size of each buffer in the binding array at `binding`.
     #[must_use]
     pub fn buffer_array_sizes(mut self, binding: ResourceBinding, bytes: &[u32]) -> Self {
         self.0.insert(Parameter::size_of(binding), bytes.to_vec());
         self
     }
 
-    /// Gives the size of what is bound for vertex buffer `buffer`.
+    /// Sets the size of what is bound for vertex buffer `buffer`.
     #[must_use]
     pub fn vertex_buffer_size(self, buffer: u32, bytes: u32) -> Self {
         self.with(Parameter::VertexBufferSize { buffer }, bytes)
     }
 
-    /// Gives where vertex 0 lies in what is bound for vertex buffer `buffer`.
+    /// Sets where vertex 0 lies in what is bound for vertex buffer `buffer`.
     #[must_use]
     pub fn vertex_buffer_offset(self, buffer: u32, bytes: u32) -> Self {
         self.with(Parameter::VertexBufferOffset { buffer }, bytes)
@@ -238,14 +238,14 @@ impl Values {
         self.with(Parameter::ClipPlanes, mask)
     }
 
-    /// Gives the viewport's depth range, either way round.
+    /// Sets the viewport's depth range, in either order.
     #[must_use]
     pub fn depth_range(self, near: f32, far: f32) -> Self {
         self.with(Parameter::MinDepth, near.min(far).to_bits())
             .with(Parameter::MaxDepth, near.max(far).to_bits())
     }
 
-    /// Gives a parameter that a user's pass has [added](crate::Stage::add_parameter): a `u32`, or
+    /// Sets a parameter that a user's pass has [added](crate::Stage::add_parameter): a `u32`, or
     /// the bits of an `i32` or `f32`.
     #[must_use]
     pub fn pass(self, name: impl Into<String>, bits: u32) -> Self {

@@ -28,7 +28,7 @@ pub enum Placement {
         /// Its `@binding`.
         binding: u32,
     },
-    /// In the immediates (push constants), behind the shader's own.
+    /// In the immediates (push constants), after the shader's own.
     Immediates {
         /// Its first byte, a multiple of 4.
         offset: u32,
@@ -179,11 +179,11 @@ pub(crate) fn check_immediates_offset(offset: u32, own_size: u32) -> Result<()> 
     }
     let message = format!("the runtime parameters cannot start at byte {offset} of the immediates");
     Err(Error::new(ErrorKind::Binding, message).note(format!(
-        "the offset must be a multiple of 4, behind the shader's own {own_size} bytes"
+        "the offset must be a multiple of 4, after the shader's own {own_size} bytes"
     )))
 }
 
-/// Gives the variable, and the index of the first parameter in its struct.
+/// Returns the variable, and the index of the first parameter in its struct.
 fn append_to_immediates(
     module: &mut Module,
     config: &Config<'_>,
@@ -210,7 +210,7 @@ fn append_to_immediates(
         return error("the module has several immediate variables; extract one entry point".into());
     }
 
-    // Without a first member at offset 0, the writers would have nothing to pad behind.
+    // Without a first member at offset 0, the writers would have no member to put the padding after.
     let first = own_type
         .or_else(|| (offset > 0).then(|| types::intern(module, TypeInner::Scalar(Scalar::U32))));
     let mut all = Vec::from_iter(first.map(|ty| StructMember {
@@ -235,7 +235,7 @@ fn append_to_immediates(
     Ok((variable, first_parameter))
 }
 
-/// Has every use of each variable refer to a member of a struct instead.
+/// Replaces every use of each variable with a member of a struct.
 pub(crate) fn replace_variables(module: &mut Module, replacements: &[(Global, RuntimeValue)]) {
     let mut rules = ReplaceVariables(replacements);
     let is_use = |each: &Expression| ReplaceVariables(replacements).find(each).is_some();

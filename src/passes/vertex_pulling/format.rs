@@ -1,4 +1,4 @@
-//! Vertex formats as data, and turning a vertex's words into an attribute's components.
+//! Vertex formats as data, and decoding an attribute's components from a vertex's words.
 
 use naga::{FastHashMap, MathFunction, Scalar, ScalarKind, TypeInner};
 use wgpu_types::VertexFormat;
@@ -15,7 +15,7 @@ enum Encoding {
     Float,
 }
 
-/// Where the components lie.
+/// How the components are laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Packing {
     /// In order, each of this many bits.
@@ -102,7 +102,7 @@ pub(super) struct Decoder<L> {
 }
 
 impl<L: FnMut(u32) -> Value> Decoder<L> {
-    /// `load_word` gives the vertex's word of that index.
+    /// `load_word` returns the vertex's word of that index.
     pub(super) fn new(load_word: L) -> Self {
         Self { load_word, words: FastHashMap::default(), unpacked: FastHashMap::default() }
     }

@@ -74,7 +74,7 @@ impl Listed<'_> {
     }
 }
 
-/// Checks `buffers`, and gives those that feed an input of `interface`.
+/// Checks `buffers`, and returns those that feed an input of `interface`.
 pub(super) fn match_inputs(
     buffers: &[VertexBuffer],
     interface: &Interface,
