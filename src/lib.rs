@@ -74,7 +74,7 @@ pub use pipeline_file::PipelineFile;
 pub use reflection::Reflection;
 #[cfg(feature = "serde")]
 pub use saved::{FORMAT_VERSION, Saved};
-pub use shader::{Entry, Shader};
+pub use shader::{Entry, PrimitiveEntry, Shader};
 pub use stage::Stage;
 pub use tessellation::state::{
     Domain, DomainOrigin, GeometryOutput, PrimitiveState, Spacing, Winding,

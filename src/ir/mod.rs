@@ -10,6 +10,7 @@
 mod builder;
 mod extract;
 mod functions;
+mod link;
 mod operations;
 mod rewrite;
 mod specialize;
@@ -25,6 +26,7 @@ pub use functions::{
     expressions, functions, functions_mut, global_part, is_runtime_array, only_entry_point,
     root_global, stage_name,
 };
+pub(crate) use link::link;
 pub use rewrite::{Rules, copy_body, rewrite, rewrite_where};
 pub(crate) use specialize::{Unpassable, specialize_calls};
 pub use typing::TypeCache;

@@ -73,6 +73,15 @@ pub const MAX_VERTEX_ATTRIBUTES: usize = 128;
 /// Bytes from one vertex to the next.
 pub const MAX_VERTEX_STRIDE: u64 = 65_536;
 
+/// Control points of one patch, into or out of the control stage.
+pub const MAX_PATCH_POINTS: u32 = 32;
+
+/// Vertices that one invocation of a geometry stage emits.
+pub const MAX_EMITTED_VERTICES: u32 = 1024;
+
+/// Invocations of a geometry stage for one primitive.
+pub const MAX_GEOMETRY_INVOCATIONS: u32 = 32;
+
 /// Clip and cull distances of one stage, together.
 pub const MAX_DISTANCES: u32 = 8;
 

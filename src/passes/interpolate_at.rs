@@ -35,10 +35,6 @@ pub(crate) fn shades_per_sample<'a>(mut inputs: impl Iterator<Item = &'a Binding
     })
 }
 
-pub(crate) fn supply_sample_offsets(stage: &mut Stage, multisampling: Multisampling) -> Result<()> {
-    supply_sample_offsets_for(stage, multisampling, SamplePositions::Standard)
-}
-
 /// Replaces the inputs that hold offsets from the pixel's centre by the standard sample positions.
 ///
 /// ```wgsl

@@ -1,6 +1,6 @@
 //! Decides, for a whole pipeline, which bindings the passes add and where.
 
-use std::{cell::LazyCell, mem::discriminant, num::NonZeroU16};
+use std::{cell::LazyCell, collections::BTreeMap, mem::discriminant, num::NonZeroU16};
 
 use indexmap::IndexMap;
 use naga::{AddressSpace, BuiltIn, Module, ResourceBinding, ShaderStage, TypeInner};
@@ -12,15 +12,16 @@ use super::{
 use crate::{
     Error, ErrorKind, Result,
     back::{Lengths, Traits},
-    ir::types,
+    ir::{self, types},
     passes::{
         array_lengths::measured_buffers,
         parameters::{self, Declared, Layout, Parameter, Placement, declare_parameters},
         robustness::binding_array_length,
         vertex_pulling,
     },
-    reflection::{Parameters, PulledVertexBuffer, Role, StageReflection},
+    reflection::{Parameters, PulledVertexBuffer, Role, StageReflection, Steps},
     stage::{Request, RequestKind},
+    tessellation::{INDICES, SCRATCH},
 };
 
 /// The bindings that a pipeline has beyond its shaders' own.
@@ -30,6 +31,8 @@ pub(super) struct Added {
     pub(super) parameters: Option<Parameters>,
     /// The buffers that users' passes have added.
     pass_buffers: Vec<ResourceBinding>,
+    /// The scratch buffer and the index buffer of emulated stages.
+    steps: Option<[ResourceBinding; 2]>,
     /// The stages that read a parameter.
     readers: Vec<ShaderStage>,
     /// The buffer in which the host keeps the sizes of the vertex buffers.
@@ -56,6 +59,25 @@ pub(super) fn plan<K>(
     let after_vertex_buffers =
         |step| vertex_pulling::binding_of(first, state.vertex_buffers.len() as u32 + step);
     let pass_buffers = bind_pass_buffers(stages, |index| after_vertex_buffers(1 + index))?;
+    let behind_those = |step| after_vertex_buffers(1 + pass_buffers.len() as u32 + step);
+    let steps = if pipeline.primitive_entries.is_empty() {
+        None
+    } else {
+        Some([behind_those(0)?, behind_those(1)?])
+    };
+    for (placeholder, at) in [SCRATCH, INDICES].into_iter().zip(steps.into_iter().flatten()) {
+        for stage in stages.iter_mut() {
+            stage.run_on_module("bindings", |module| {
+                parameters::require_free_binding(module, at, "a buffer of the emulated stages")?;
+                let globals =
+                    module.global_variables.iter_mut().map(|(_, global)| &mut global.binding);
+                globals
+                    .filter(|binding| **binding == Some(placeholder))
+                    .for_each(|binding| *binding = Some(at));
+                Ok(())
+            })?;
+        }
+    }
     let stages = &*stages;
     let require_free = |binding, purpose: &str| {
         stages.iter().try_for_each(|stage| {
@@ -151,6 +173,7 @@ pub(super) fn plan<K>(
         readers,
         vertex_sizes,
         pass_buffers,
+        steps,
     })
 }
 
@@ -259,19 +282,24 @@ fn add_state_parameters(
     }
 }
 
-/// Checks that a binding which both stages use is one kind of resource to them.
-pub(super) fn check_agreement(vertex: &StageReflection, fragment: &StageReflection) -> Result<()> {
-    for first in &vertex.resources {
-        let conflict = fragment.resources.iter().find(|second| {
-            second.resource_binding() == first.resource_binding()
-                && discriminant(&second.kind) != discriminant(&first.kind)
-        });
-        if let Some(second) = conflict {
+/// Checks that a binding which several stages use is one kind of resource to them.
+pub(super) fn check_agreement(stages: &[StageReflection]) -> Result<()> {
+    let mut seen = BTreeMap::new();
+    for stage in stages.iter().filter(|_| stages.len() > 1) {
+        for second in &stage.resources {
+            let (earlier, first) =
+                *seen.entry(second.resource_binding()).or_insert((stage.stage, second));
+            if discriminant(&second.kind) == discriminant(&first.kind) {
+                continue;
+            }
             let [first_name, second_name] =
                 [first, second].map(|each| each.name.as_deref().unwrap_or("(unnamed)"));
             let message = format!(
-                "`@group({}) @binding({})` is one kind of resource in the vertex stage and another in the fragment stage",
-                first.group, first.binding
+                "`@group({}) @binding({})` is one kind of resource in the {} stage and another in the {} stage",
+                first.group,
+                first.binding,
+                ir::stage_name(earlier),
+                ir::stage_name(stage.stage)
             );
             return Err(Error::new(ErrorKind::Binding, message)
                 .note(format!("`{first_name}` and `{second_name}` need a binding each")));
@@ -317,6 +345,15 @@ impl Added {
         Ok(declared)
     }
 
+    /// `steps`, with the bindings that its buffers have got.
+    pub(super) fn place_steps(&self, mut steps: Steps) -> Steps {
+        if let Some([scratch, indices]) = self.steps {
+            (steps.group, steps.scratch_binding, steps.index_binding) =
+                (scratch.group, scratch.binding, indices.binding);
+        }
+        steps
+    }
+
     /// Whether the size of the buffer at `at` is among the runtime parameters.
     pub(super) fn has_size_of(&self, at: ResourceBinding) -> bool {
         let mut fields = self.parameters.iter().flat_map(|each| each.layout.fields());
@@ -340,6 +377,8 @@ impl Added {
             Role::VertexBufferSizes
         } else if self.pass_buffers.contains(&at) {
             Role::Pass
+        } else if self.steps.is_some_and(|both| both.contains(&at)) {
+            Role::Steps
         } else {
             Role::Shader
         }

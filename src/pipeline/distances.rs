@@ -25,7 +25,7 @@ pub(super) fn plan(
     state: &State,
     target: Traits<'_>,
 ) -> Result<Option<Distances>> {
-    let find = |kind| stages.iter().find(|stage| stage.is(kind));
+    let find = |kind| stages.iter().rfind(|stage| stage.is(kind));
     let (vertex, fragment) = (find(ShaderStage::Vertex), find(ShaderStage::Fragment));
     let count = |stage: &ProgramStage<'_>| Counts::of(stage.interface());
     let written =

@@ -35,6 +35,7 @@ impl Lowered<'_> {
         mut self,
         backend: &B,
     ) -> Result<(Vec<CompiledStage<B::Code>>, Reflection)> {
+        backend.plan(&mut self.reflection)?;
         let mut compiled = Vec::with_capacity(self.stages.len());
         for (stage, own) in self.stages.into_iter().zip(&mut self.reflection.stages) {
             let LoweredStage { module, info, shader } = stage;

@@ -6,8 +6,10 @@ mod guard;
 pub mod kind;
 mod link;
 mod lower;
+mod lower_stage;
 mod lowered;
 mod output;
+mod primitives;
 mod program;
 mod prune;
 mod split_samplers;
@@ -24,14 +26,16 @@ pub use state::{
 };
 
 use crate::{
-    ClipSpace, Entry, Error, ErrorKind, MslTarget, Result, SpirvTarget, Stage, VertexBuffer,
+    ClipSpace, Entry, Error, ErrorKind, MslTarget, PrimitiveEntry, PrimitiveState, Result, Shader,
+    SpirvTarget, Stage, VertexBuffer,
     back::{Backend, Platform, WriterChecks, naga_ir::NagaTarget, wgsl::WgslTarget},
     ir,
-    limits::stack::with_stack,
+    limits::{MAX_BLOCK_DEPTH, stack::with_stack},
     passes::robustness::StorageLayers,
     passes::{Multisampling, parameters},
 };
 use kind::{Kind, Rasterizing};
+use primitives::PrimitiveEntries;
 
 /// A vertex stage, perhaps a fragment stage, and the state they will run under.
 pub type RenderPipeline<'a> = Pipeline<'a, kind::Render>;
@@ -49,6 +53,7 @@ pub type Inspector<'a> = &'a (dyn Fn(&str, &Module) + Sync);
 #[derive(Clone)]
 pub struct Pipeline<'a, K> {
     pub(crate) stages: Stages<'a>,
+    pub(crate) primitive_entries: PrimitiveEntries<'a>,
     pub(crate) state: State,
     /// Runtime parameters that get a place whether or not a stage reads them.
     pub(crate) reserved_parameters: parameters::Layout,
@@ -120,6 +125,33 @@ impl<'a> RenderPipeline<'a> {
         }
         self
     }
+
+    /// Adds tessellation stages, which are emulated on every target. The reflection's
+    /// [`Steps`](crate::reflection::Steps) tell how to draw.
+    #[must_use]
+    pub fn tessellation(
+        mut self,
+        control: PrimitiveEntry<'a>,
+        evaluation: PrimitiveEntry<'a>,
+    ) -> Self {
+        self.primitive_entries.tessellation = Some([control, evaluation]);
+        self
+    }
+
+    /// Adds a geometry stage, which is emulated likewise. It is fed by the tessellation stages, or
+    /// else by primitives of the pipeline's [`topology`](Self::topology).
+    #[must_use]
+    pub fn geometry(mut self, entry: PrimitiveEntry<'a>) -> Self {
+        self.primitive_entries.geometry = Some(entry);
+        self
+    }
+
+    /// Sets what tessellation and geometry stages do not declare themselves.
+    #[must_use]
+    pub fn primitives(mut self, state: PrimitiveState) -> Self {
+        self.state.primitives = state;
+        self
+    }
 }
 
 impl<'a> ComputePipeline<'a> {
@@ -140,6 +172,7 @@ impl<'a, K: Kind> Pipeline<'a, K> {
     fn of(stages: Stages<'a>) -> Self {
         Self {
             stages,
+            primitive_entries: PrimitiveEntries::default(),
             state: State::default(),
             reserved_parameters: parameters::Layout::default(),
             passes: Vec::new(),
@@ -182,7 +215,7 @@ impl<'a, K: Kind> Pipeline<'a, K> {
         self
     }
 
-    /// Adds a pass of the caller's own, which is run on each stage.
+    /// Adds a pass of the caller's own, which is run on each vertex, fragment and compute stage.
     ///
     /// Such passes run in the order in which they were added, once the overrides are constants and
     /// before all other passes. So their code gets bounds checks and the target's fixes too. If one
@@ -244,8 +277,17 @@ impl<'a, K: Kind> Pipeline<'a, K> {
 
     /// Runs `work` on a stack that is large enough for the pipeline's shaders.
     pub(crate) fn with_stack<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let depths = self.stages.entries().map(|entry| entry.shader.block_depth);
-        with_stack(depths.max().unwrap_or(0), work)
+        let deepest = self.shaders().map(|shader| shader.block_depth).max().unwrap_or(0);
+        // A user's pass may write code that nests deeper than the shader's.
+        with_stack(if self.passes.is_empty() { deepest } else { MAX_BLOCK_DEPTH }, work)
+    }
+}
+
+impl<'a, K> Pipeline<'a, K> {
+    /// The shader of each stage.
+    fn shaders(&self) -> impl Iterator<Item = &'a Shader> + Clone + use<'a, K> {
+        let between = self.primitive_entries.iter().map(|entry| entry.shader());
+        self.stages.entries().map(|entry| entry.shader).chain(between)
     }
 }
 

@@ -2,13 +2,18 @@
 
 use std::ops::Deref;
 
-use naga::{EntryPoint, Expression, Module, ShaderStage, Span};
+use naga::{Expression, Module, ShaderStage, Span};
 
 use super::{ClipPlanes, Inspector, State, UserPass};
 use crate::{
     Entry, Error, ErrorKind, Result, Shader, Stage, ir,
-    passes::{clip_distances::find_member, optimize::fold_constants, overrides::resolve_overrides},
-    stage::{Interface, Origin},
+    passes::{
+        clip_distances::find_member,
+        optimize::fold_constants,
+        overrides::{Unset, resolve_given_overrides, resolve_overrides},
+    },
+    stage::Interface,
+    tessellation::VertexKernel,
 };
 
 /// The stages of a pipeline, in the order in which they run.
@@ -18,9 +23,20 @@ pub(super) type Program<'a> = Vec<ProgramStage<'a>>;
 pub(super) struct ProgramStage<'a> {
     stage: Stage,
     pub(super) shader: &'a Shader,
+    pub(super) duty: Duty,
     /// Whether a pass may have left code that nothing needs any more.
     pub(super) has_dead_code: bool,
     inspector: Option<Inspector<'a>>,
+}
+
+/// Which of a vertex stage's two jobs it has. Tessellation and geometry stages come between them.
+pub(super) enum Duty {
+    /// It fetches vertices and feeds the rasterizer. Other kinds of stages have this duty too.
+    Whole,
+    /// It fetches vertices, and then becomes a compute stage.
+    Fetch(VertexKernel),
+    /// It feeds the rasterizer.
+    Rasterize,
 }
 
 impl<'a> ProgramStage<'a> {
@@ -28,18 +44,20 @@ impl<'a> ProgramStage<'a> {
     pub(super) fn extract(
         entry: Entry<'a>,
         state: &State,
+        planes: &ClipPlanes,
+        unset: Unset,
         inspector: Option<Inspector<'a>>,
     ) -> Result<Self> {
         let shader = entry.shader;
         #[cfg(feature = "spv-in")]
-        let specialized = shader.specialized(&state.overrides)?;
+        let specialized = shader.specialized(&state.overrides, unset)?;
         #[cfg(feature = "spv-in")]
         let entry = match &specialized {
             Some(specialized) => specialized.find_entry(Some(entry.name()), Some(entry.stage()))?,
             None => entry,
         };
         let extract = || {
-            let module = match &state.clip.planes {
+            let module = match planes {
                 ClipPlanes::Member(name) if entry.stage() == ShaderStage::Vertex => {
                     extract_with_mask(entry, name)?
                 }
@@ -49,11 +67,13 @@ impl<'a> ProgramStage<'a> {
             Ok(Stage::new(module, 0, interface, entry.origin))
         };
         let stage = extract().map_err(|error| shader.locate(error))?;
-        let mut extracted = Self { stage, shader, inspector, has_dead_code: false };
+        let mut extracted = Self::new(stage, shader, inspector);
         extracted.inspect("extract");
         if !shader.module().overrides.is_empty() {
-            extracted
-                .run_on_module("overrides", |module| resolve_overrides(module, &state.overrides))?;
+            extracted.run_on_module("overrides", |module| match unset {
+                Unset::Default => resolve_overrides(module, &state.overrides),
+                Unset::Open => resolve_given_overrides(module, shader.module(), &state.overrides),
+            })?;
             extracted.apply("fold_constants", |stage| fold_constants(stage.module_mut()));
             extracted.has_dead_code = true;
         }
@@ -62,20 +82,12 @@ impl<'a> ProgramStage<'a> {
 
     /// A fragment stage that does nothing, for the passes to add to.
     pub(super) fn empty_fragment(vertex: &Self) -> Self {
-        let mut module = Module::default();
-        module.entry_points.push(EntryPoint {
-            name: "depth_only".to_owned(),
-            stage: ShaderStage::Fragment,
-            early_depth_test: None,
-            workgroup_size: [0; 3],
-            workgroup_size_overrides: None,
-            function: naga::Function::default(),
-            mesh_info: None,
-            task_payload: None,
-            incoming_ray_payload: None,
-        });
-        let stage = Stage::new(module, 0, Interface::default(), Origin::Generated);
-        Self { stage, shader: vertex.shader, inspector: vertex.inspector, has_dead_code: false }
+        let stage = Stage::empty(Module::default(), "depth_only".to_owned(), ShaderStage::Fragment);
+        Self::new(stage, vertex.shader, vertex.inspector)
+    }
+
+    pub(super) fn new(stage: Stage, shader: &'a Shader, inspector: Option<Inspector<'a>>) -> Self {
+        Self { stage, shader, inspector, duty: Duty::Whole, has_dead_code: false }
     }
 
     pub(super) fn is(&self, kind: ShaderStage) -> bool {
@@ -125,6 +137,11 @@ impl<'a> ProgramStage<'a> {
     /// Has the errors of `look` quote the source.
     pub(super) fn check<T>(&self, look: impl FnOnce(&Module) -> Result<T>) -> Result<T> {
         look(self.module()).map_err(|error| self.shader.locate(error))
+    }
+
+    /// The stage itself, for a step that reports its own errors.
+    pub(super) fn stage_mut(&mut self) -> &mut Stage {
+        &mut self.stage
     }
 
     pub(super) fn into_module(self) -> Module {

@@ -14,6 +14,7 @@ use naga::{AddressSpace, Binding, Expression, Module, Sampling, Span};
 
 use crate::{
     Stage,
+    intrinsics::Intrinsic,
     ir::{self, Global, types},
     passes::{
         optimize::{Usage, remove_dead_code},
@@ -27,7 +28,7 @@ use crate::{
 pub(super) fn dead_code(stage: &mut Stage) -> Usage {
     stage.generate();
     stage.compact_later();
-    remove_dead_code(stage.module_mut(), |_, _| false)
+    remove_dead_code(stage.module_mut(), |_, function| Intrinsic::of(function).is_some())
 }
 
 /// Removes the varyings that a fragment stage declares and does not need.

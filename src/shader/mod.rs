@@ -103,14 +103,20 @@ impl Shader {
 
     /// The shader with `values` for its specialization constants, if it is SPIR-V and has any.
     #[cfg(feature = "spv-in")]
-    pub(crate) fn specialized(&self, values: &overrides::Values) -> Result<Option<Self>> {
+    pub(crate) fn specialized(
+        &self,
+        values: &overrides::Values,
+        unset: overrides::Unset,
+    ) -> Result<Option<Self>> {
         let Some(specializer) = &self.specializer else { return Ok(None) };
         let given = spirv::specialization::given(&self.module, values)?;
         let mut shader = match specializer.to_read_again(&given) {
             Some(bytes) => Self::from_specialized_spirv(bytes, &given)?,
             None => self.clone(),
         };
-        spirv::specialization::substitute(&mut shader.module, &given);
+        spirv::specialization::substitute(&mut shader.module, &given, |id| {
+            unset == overrides::Unset::Open && !specializer.sizes(id)
+        });
         Ok(Some(shader))
     }
 

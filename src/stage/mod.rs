@@ -76,6 +76,22 @@ impl Stage {
         Self { module, index, interface, code, requests: Vec::new(), has_unused_items: false }
     }
 
+    /// A stage that does nothing yet, in a `module` that has no entry point.
+    pub(crate) fn empty(mut module: Module, name: String, kind: ShaderStage) -> Self {
+        module.entry_points.push(EntryPoint {
+            name,
+            stage: kind,
+            early_depth_test: None,
+            workgroup_size: [0; 3],
+            workgroup_size_overrides: None,
+            function: naga::Function::default(),
+            mesh_info: None,
+            task_payload: None,
+            incoming_ray_payload: None,
+        });
+        Self::new(module, 0, Interface::default(), Origin::Generated)
+    }
+
     /// Runs `pass` on entry point `index` of `module`, in place.
     pub(crate) fn in_module<T>(
         module: &mut Module,

@@ -35,6 +35,11 @@ impl Specializer {
         (!module.overrides.is_empty()).then_some(Self { sizing, bytes })
     }
 
+    /// Whether a size depends on the constant with this `id`.
+    pub(crate) fn sizes(&self, id: u32) -> bool {
+        self.sizing.contains(&id)
+    }
+
     /// The binary, if it has to be read again because `given` may change a size.
     pub(crate) fn to_read_again(&self, given: &Specialization) -> Option<&[u8]> {
         self.bytes.as_deref().filter(|_| given.keys().any(|id| self.sizing.contains(id)))
@@ -45,15 +50,20 @@ impl Specializer {
 pub(crate) fn given(module: &Module, values: &Values) -> Result<Specialization> {
     let mut given = Specialization::new();
     for (handle, constant) in module.overrides.iter() {
-        let value = values.iter().find(|(key, _)| is_called(constant, key));
+        let value =
+            values.iter().filter(|(key, _)| is_called(constant, key)).min_by_key(|(key, _)| *key);
         let (Some((key, &value)), Some(id)) = (value, constant.id) else { continue };
         given.insert(id.into(), literal(module, handle, key, value)?);
     }
     Ok(given)
 }
 
-/// Replaces every use of an override with a constant.
-pub(crate) fn substitute(module: &mut Module, given: &Specialization) {
+/// Replaces every use of an override with a constant, unless it has no value and its id `stays_open`.
+pub(crate) fn substitute(
+    module: &mut Module,
+    given: &Specialization,
+    stays_open: impl Fn(u32) -> bool,
+) {
     let overrides: Vec<_> =
         module.overrides.iter().map(|(handle, each)| (handle, each.clone())).collect();
     let mut constants = HashMap::new();
@@ -61,7 +71,8 @@ pub(crate) fn substitute(module: &mut Module, given: &Specialization) {
         let value = id.and_then(|id| given.get(&id.into())).map(|&literal| {
             module.global_expressions.append(Expression::Literal(literal), Span::UNDEFINED)
         });
-        let Some(init) = value.or(init) else { continue };
+        let default = init.filter(|_| !id.is_some_and(|id| stays_open(id.into())));
+        let Some(init) = value.or(default) else { continue };
         constants
             .insert(handle, module.constants.append(Constant { name, ty, init }, Span::UNDEFINED));
     }

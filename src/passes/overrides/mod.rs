@@ -250,3 +250,12 @@ pub(crate) fn is_called(constant: &Override, key: &str) -> bool {
 fn name(constant: &Override) -> Option<String> {
     constant.name.clone().or_else(|| constant.id.map(|id| id.to_string()))
 }
+
+/// What becomes of the overrides that the pipeline gives no value.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Unset {
+    /// They get their defaults.
+    Default,
+    /// They stay open, unless a size depends on them.
+    Open,
+}
