@@ -84,3 +84,11 @@ pub use wgpu_types;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(all(doctest, feature = "pipeline-file"))]
+#[doc = include_str!("../docs/ahead-of-time.md")]
+struct AheadOfTime;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/architecture.md")]
+struct Architecture;

@@ -3,7 +3,7 @@
 use std::{cell::LazyCell, collections::BTreeMap, mem::discriminant, num::NonZeroU16};
 
 use indexmap::IndexMap;
-use naga::{AddressSpace, BuiltIn, Module, ResourceBinding, ShaderStage, TypeInner};
+use naga::{AddressSpace, BuiltIn, Module, ResourceBinding, ShaderStage, StorageAccess, TypeInner};
 
 use super::{
     ClipPlanes, DepthClamp, ParameterPlacement, Pipeline, Robustness, Stages, State, VertexOffsets,
@@ -213,7 +213,23 @@ fn bind_pass_buffers(
             });
         }
     }
-    Ok(bound.into_values().collect())
+    let bound: Vec<_> = bound.into_values().collect();
+    bound.iter().for_each(|&at| unite_access(stages, at));
+    Ok(bound)
+}
+
+/// Declares the buffer at `at` with all the access that any stage has asked for. A layout has one.
+fn unite_access(stages: &mut [ProgramStage<'_>], at: ResourceBinding) {
+    let globals = stages.iter().flat_map(|stage| stage.module().global_variables.iter());
+    let declared = globals.filter(|(_, global)| global.binding == Some(at));
+    let access =
+        declared.fold(StorageAccess::empty(), |all, (_, global)| all | global.space.access());
+    for stage in stages {
+        let globals = stage.stage_mut().module_mut().global_variables.iter_mut();
+        for (_, global) in globals.filter(|(_, global)| global.binding == Some(at)) {
+            global.space = AddressSpace::Storage { access };
+        }
+    }
 }
 
 /// Adds the size of each of the shader's own buffers whose length a check or the shader asks for.

@@ -3,39 +3,28 @@
 use std::collections::BTreeSet;
 
 use naga::ShaderStage;
-use wgpu_types::PrimitiveTopology;
 
 use super::{
-    ClipMode, ClipPlanes, Pipeline, Robustness, Stages, State,
-    bindings::{self, Added},
-    distances::{self, Distances},
-    guard::guard,
+    ClipPlanes, Pipeline, Robustness, Stages,
+    bindings::{self},
+    distances::{self},
     link,
     lower_stage::{Plan, lower_stage, mask_config},
     lowered::{Lowered, LoweredStage, analyze},
-    program::{Duty, Program, ProgramStage},
-    prune::{self, UnusedResources},
+    program::{Program, ProgramStage},
+    prune::UnusedResources,
     split_samplers,
 };
 use crate::{
-    Error, ErrorKind, Reflection, Result, Shader, Stage,
-    back::{Backend, PointSize, Traits},
-    ir::Global,
+    Reflection, Result, Shader, Stage,
+    back::{Backend, Traits},
     passes::{
-        clip_distances::{self, Mask, Planes},
-        clip_space::convert_position,
         demotion::demote_discards,
-        depth_clamp::clamp_frag_depth,
-        interpolate_at::{SamplePositions, supply_sample_offsets_for},
         overrides::{self, Unset},
-        parameters::{Declared, Parameter},
-        point_size::{add_point_size, remove_point_size},
-        sample_mask::{self, apply_sample_mask},
-        vertex_pulling::{self, Bounds},
     },
     reflection::{InputAttachment, Role, StageReflection},
     shader::{Language, Portability},
-    stage::{Leaf, Port},
+    stage::Leaf,
 };
 
 impl<'a, K> Pipeline<'a, K> {

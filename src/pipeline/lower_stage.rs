@@ -6,35 +6,29 @@ use naga::ShaderStage;
 use wgpu_types::PrimitiveTopology;
 
 use super::{
-    ClipMode, ClipPlanes, Pipeline, Robustness, Stages, State,
-    bindings::{self, Added},
-    distances::{self, Distances},
+    ClipMode, ClipPlanes, Robustness, State,
+    bindings::Added,
+    distances::Distances,
     guard::guard,
-    link,
-    lowered::{Lowered, LoweredStage, analyze},
-    program::{Duty, Program, ProgramStage},
+    program::{Duty, ProgramStage},
     prune::{self, UnusedResources},
-    split_samplers,
 };
 use crate::{
-    Error, ErrorKind, Reflection, Result, Shader, Stage,
+    Error, ErrorKind, Result, Stage,
     back::{Backend, PointSize, Traits},
     ir::Global,
     passes::{
         clip_distances::{self, Mask, Planes},
         clip_space::convert_position,
-        demotion::demote_discards,
         depth_clamp::clamp_frag_depth,
         interpolate_at::{SamplePositions, supply_sample_offsets_for},
-        overrides::{self, Unset},
         parameters::{Declared, Parameter},
         point_size::{add_point_size, remove_point_size},
         sample_mask::{self, apply_sample_mask},
         vertex_pulling::{self, Bounds},
     },
-    reflection::{InputAttachment, Role, StageReflection},
-    shader::{Language, Portability},
-    stage::{Leaf, Port},
+    shader::Portability,
+    stage::Port,
 };
 
 /// What is decided for the whole pipeline before any stage is changed for it.

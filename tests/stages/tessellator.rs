@@ -73,7 +73,9 @@ fn fractional_spacing_is_continuous() {
 fn the_module_needs_no_optional_capability() {
     use naga::valid::{Capabilities, ValidationFlags, Validator};
     for domain in [Triangles, Quads, Isolines] {
-        let module = modes(domain, FractionalOdd).module();
+        let module =
+            naga_pipeline::naga::front::wgsl::parse_str(&modes(domain, FractionalOdd).wgsl())
+                .unwrap();
         Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
         assert!(module.global_variables.is_empty() && module.entry_points.is_empty());
     }

@@ -93,7 +93,10 @@ impl<'a> PrimitiveEntry<'a> {
             .primitive_entries()
             .position(|each| (each.kind, each.name) == (self.kind, self.name))
         {
-            return match self.shader.specialized(overrides)? {
+            return match self
+                .shader
+                .specialized(overrides, crate::passes::overrides::Unset::Default)?
+            {
                 Some(shader) => {
                     shader.primitive_entry_points[index].flatten(shader.module, vertices)
                 }

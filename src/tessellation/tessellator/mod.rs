@@ -124,12 +124,7 @@ impl Modes {
         Counts { primitives: if self.point_mode { vertices } else { primitives }, vertices }
     }
 
-    /// The tessellator's functions for these modes. The module has no globals or entry points.
-    pub fn module(self) -> naga::Module {
-        naga::front::wgsl::parse_str(&self.wgsl()).expect("the tessellator is valid WGSL")
-    }
-
-    /// The source of [`module`](Self::module).
+    /// The tessellator's functions for these modes. They use no global variable.
     pub fn wgsl(self) -> String {
         let constants = format!(
             "const MAX_LEVEL = {MAX_LEVEL};\n\
