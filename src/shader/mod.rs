@@ -9,6 +9,7 @@ use naga::{
     valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator},
 };
 
+use self::primitive::DeclaredStructs;
 pub use self::primitive::PrimitiveEntry;
 use crate::{
     Error, ErrorKind, Result, SourceFile,
@@ -32,6 +33,7 @@ pub struct Shader {
     pub(crate) language: Language,
     /// Who wrote each entry point.
     origins: Vec<Origin>,
+    declared_structs: DeclaredStructs,
     pub(crate) split_samplers: Vec<SplitSampler>,
     pub(crate) input_attachments: Vec<InputAttachment>,
     pub(crate) portability: Portability,
@@ -147,9 +149,11 @@ impl Shader {
         let Read { mut module, split_samplers, input_attachments, .. } = read;
         let origin = if language == Language::Spirv { Origin::Generated } else { Origin::User };
         let mut origins = vec![origin; module.entry_points.len()];
+        let mut declared_structs = DeclaredStructs::default();
         let validity = match validate(&module) {
             Err(cause) if is_about_an_interface(cause.as_inner()) => {
                 // The validator has come far enough to vouch for every handle.
+                declared_structs = DeclaredStructs::of(&module);
                 legalize_entry_points(&mut module, &mut origins)?;
                 validate(&module)
             }
@@ -167,6 +171,7 @@ impl Shader {
             source,
             language,
             origins,
+            declared_structs,
             split_samplers,
             input_attachments,
             portability,

@@ -3,10 +3,15 @@
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
+
+use naga::{Handle, Module, Type, TypeInner};
+
 use super::{Language, Shader};
 use crate::{
     Error, ErrorKind, Result,
     front::wgsl::primitive::StageFunction,
+    ir::types,
     limits::stack::with_stack,
     passes::overrides::Values,
     stage::primitive::{PrimitiveKind, PrimitiveStage},
@@ -41,8 +46,9 @@ impl Shader {
     /// parameters and result must be those of such a stage.
     pub fn primitive_entry(&self, kind: PrimitiveKind, name: &str) -> Result<PrimitiveEntry<'_>> {
         if self.language != Language::Spirv {
-            let function = StageFunction::find(&self.module, kind, name);
-            let name = function.map_err(|error| self.locate(error))?.name;
+            let module = self.declared_structs.restore(&self.module);
+            let found = StageFunction::find(&module, kind, name).map_err(|it| self.locate(it))?;
+            let name = self.module.functions[found.function].name.as_deref().unwrap_or_default();
             return Ok(PrimitiveEntry { shader: self, kind, name });
         }
         let found = self.primitive_entries().find(|each| each.kind == kind && each.name == name);
@@ -104,6 +110,29 @@ impl<'a> PrimitiveEntry<'a> {
                     .flatten(self.shader.module.clone(), vertices),
             };
         }
-        StageFunction::find(&self.shader.module, self.kind, self.name)?.flatten(vertices)
+        let module = self.shader.declared_structs.restore(&self.shader.module);
+        StageFunction::find(&module, self.kind, self.name)?.flatten(vertices)
+    }
+}
+
+/// The structs that have bindings, before entry points are legalized. That takes the bindings off
+/// those that no entry point passes, and a stage function's are among them.
+#[derive(Clone, Debug, Default)]
+pub(super) struct DeclaredStructs(Vec<(Handle<Type>, TypeInner)>);
+
+impl DeclaredStructs {
+    pub(super) fn of(module: &Module) -> Self {
+        let has_bindings =
+            |ty: &Type| types::members(&ty.inner).iter().any(|it| it.binding.is_some());
+        let structs = module.types.iter().filter(|(_, ty)| has_bindings(ty));
+        Self(structs.map(|(handle, ty)| (handle, ty.inner.clone())).collect())
+    }
+
+    fn restore<'m>(&self, module: &'m Module) -> Cow<'m, Module> {
+        let mut module = Cow::Borrowed(module);
+        for (handle, declared) in &self.0 {
+            types::reshape(module.to_mut(), *handle, declared.clone());
+        }
+        module
     }
 }

@@ -26,10 +26,10 @@ use crate::{
 
 /// A function whose parameters and result are those of a stage.
 pub(crate) struct StageFunction<'a> {
-    pub(crate) name: &'a str,
+    name: &'a str,
     module: &'a Module,
     kind: PrimitiveKind,
-    function: Handle<Function>,
+    pub(crate) function: Handle<Function>,
     parameters: Vec<Parameter>,
     /// One for each member of the result, or for all of an evaluation stage's result.
     results: Vec<Returned>,

@@ -277,3 +277,77 @@ fn hlsl_hull_domain_and_geometry_shaders_are_read() {
         &[&["EmittedCount"], &points[..], &["StripEnds"]].concat(),
     );
 }
+
+#[test]
+fn a_whole_load_of_the_inputs_reads_every_builtin() {
+    let source = r#"OpCapability Tessellation
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint TessellationEvaluation %main "main" %in %coord %out
+        OpDecorate %Vertex Block
+        OpMemberDecorate %Vertex 0 BuiltIn Position
+        OpMemberDecorate %Vertex 1 BuiltIn PointSize
+        OpDecorate %out BuiltIn Position
+        OpDecorate %coord BuiltIn TessCoord
+        OpDecorate %coord Patch ; as DXC has it
+        %void = OpTypeVoid
+        %action = OpTypeFunction %void
+        %uint = OpTypeInt 32 0
+        %float = OpTypeFloat 32
+        %vec3 = OpTypeVector %float 3
+        %vec4 = OpTypeVector %float 4
+        %32 = OpConstant %uint 32
+        %Vertex = OpTypeStruct %vec4 %float
+        %Patch = OpTypeArray %Vertex %32
+        %in_patch = OpTypePointer Input %Patch
+        %in_vec3 = OpTypePointer Input %vec3
+        %out_vec4 = OpTypePointer Output %vec4
+        %in = OpVariable %in_patch Input
+        %coord = OpVariable %in_vec3 Input
+        %out = OpVariable %out_vec4 Output
+        %main = OpFunction %void None %action
+        %entry = OpLabel
+        %all = OpLoad %Patch %in
+        %at = OpLoad %vec3 %coord
+        %last = OpCompositeExtract %vec4 %all 2 0
+        %mixed = OpVectorShuffle %vec4 %last %at 0 1 4 5
+        OpStore %out %mixed
+        OpReturn
+        OpFunctionEnd"#;
+    assert_signature(
+        &extract(&glsl::assemble(source), Some(3)),
+        &[&format!("3 x {POSITION}"), "3 x @builtin(point_size) f32", "TessCoord"],
+        &[POSITION],
+    );
+}
+
+#[test]
+fn a_shared_output_keeps_its_initializer() {
+    let source = r#"OpCapability Tessellation
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint TessellationControl %main "main" %out
+        OpExecutionMode %main OutputVertices 2
+        OpName %out "height"
+        OpDecorate %out Location 0
+        OpDecorate %out Patch
+        %void = OpTypeVoid
+        %action = OpTypeFunction %void
+        %uint = OpTypeInt 32 0
+        %float = OpTypeFloat 32
+        %none = OpConstant %uint 0
+        %workgroup = OpConstant %uint 2
+        %invocation = OpConstant %uint 4
+        %initial = OpConstant %float 2.5
+        %out_float = OpTypePointer Output %float
+        %out = OpVariable %out_float Output %initial
+        %main = OpFunction %void None %action
+        %entry = OpLabel
+        OpControlBarrier %workgroup %invocation %none
+        OpReturn
+        OpFunctionEnd"#;
+    let stage = extract(&glsl::assemble(source), None);
+    assert_signature(&stage, &["InvocationId"], &["patch @location(0) f32"]);
+    assert_eq!(shared_variables(&stage), ["height"]);
+    // After the initializer, the shader's own, and before the result.
+    assert_eq!(barriers(&stage), [Barrier::WORK_GROUP; 3]);
+    assert!(format!("{:?}", stage.module).contains("F32(2.5)"));
+}

@@ -25,6 +25,7 @@ fn a_control_function_is_flattened() {
     let source = "
         enable clip_distances;
         struct In { @location(1) basis: mat2x2f, @builtin(clip_distances) d: array<f32, 2> }
+        @fragment fn is_legalized(in: In) {}
         struct Shared { @location(0) ids: array<u32, 2> }
         struct Out { per_patch: Shared, inner: vec2f, point: V, outer: vec4f }
         var<workgroup> seen: array<u32, 4>;
