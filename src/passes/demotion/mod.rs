@@ -1,13 +1,27 @@
-//! Letting a fragment run on without leaving a trace.
+//! Emulates demote-to-helper by suppressing writes.
 //!
-//! naga's `discard` ends the invocation, so its neighbours lose their derivatives. A fragment that
-//! should not exist must therefore run to the end, with its writes switched off.
+//! naga's `Kill` ends the invocation, so its neighbours lose their derivatives. A fragment that is
+//! discarded, clipped or masked out must instead run to the end, and write nothing on the way.
 
+mod discards;
+mod memory;
+mod taint;
 mod waiting_loops;
 
-use naga::{AddressSpace, AtomicFunction, Function, Module, Scalar, Statement, TypeInner};
+use naga::{AtomicFunction, Module, Scalar, Statement, TypeInner};
 
+pub(crate) use self::discards::demote_discards;
+use self::memory::has_side_effect;
 use crate::ir::{self, Builder, Global, Rules, Value, types, walk};
+
+/// Where the flag that suppresses writes is set.
+#[derive(Clone, Copy, PartialEq)]
+enum SetAt {
+    /// Before the module's code runs.
+    Start,
+    /// At the module's own stores to it.
+    Stores,
+}
 
 /// Makes every write to memory outside the invocation depend on a new private flag.
 ///
@@ -16,22 +30,31 @@ use crate::ir::{self, Builder, Global, Rules, Value, types, walk};
 /// if !flag { counts[i] = 1; }           // after
 /// ```
 ///
-/// Gives the flag, which starts false, or `None` if the module has no such write.
+/// Returns the flag, for the caller to set before the shader runs, or `None` if the module has no
+/// such write.
 pub(super) fn make_writes_suppressible(module: &mut Module, flag_name: &str) -> Option<Global> {
     if writers(module).is_empty() {
         return None;
     }
-    let boolean = types::intern(module, TypeInner::Scalar(Scalar::BOOL));
-    let flag = types::declare_private(module, flag_name, boolean);
-    suppress_when(module, flag);
+    let flag = declare_flag(module, flag_name);
+    suppress(module, flag, SetAt::Start);
     Some(flag)
 }
 
-/// Like [`make_writes_suppressible`], with a private `bool` that exists already.
+/// Like [`make_writes_suppressible`], with a private `bool` that the module sets itself.
 pub(crate) fn suppress_when(module: &mut Module, flag: Global) {
+    suppress(module, flag, SetAt::Stores);
+}
+
+fn declare_flag(module: &mut Module, name: &str) -> Global {
+    let boolean = types::intern(module, TypeInner::Scalar(Scalar::BOOL));
+    types::declare_private(module, name, boolean)
+}
+
+fn suppress(module: &mut Module, flag: Global, set_at: SetAt) {
     let writers = writers(module);
     if !writers.is_empty() {
-        waiting_loops::bound(module, flag);
+        waiting_loops::bound(module, flag, set_at);
     }
     for id in writers {
         ir::rewrite(module, id, &mut Suppress { flag });
@@ -43,21 +66,6 @@ fn writers(module: &Module) -> Vec<ir::FunctionId> {
         walk::statements(&function.body).any(|each| has_side_effect(module, function, each))
     });
     writers.map(|(id, _)| id).collect()
-}
-
-fn has_side_effect(module: &Module, function: &Function, statement: &Statement) -> bool {
-    match *statement {
-        // Only `function` and `private` pointers can be arguments, so the root tells the space.
-        Statement::Store { pointer, .. } | Statement::Atomic { pointer, .. } => {
-            ir::root_global(function, pointer).is_some_and(|global| {
-                matches!(module.global_variables[global].space, AddressSpace::Storage { .. })
-            })
-        }
-        Statement::ImageStore { .. }
-        | Statement::ImageAtomic { .. }
-        | Statement::DebugPrintf { .. } => true,
-        _ => false,
-    }
 }
 
 struct Suppress {
@@ -104,7 +112,3 @@ impl Rules for Suppress {
         }
     }
 }
-
-/// Gives `discard` WGSL's meaning wherever that differs from ending the invocation.
-#[allow(dead_code)]
-pub(crate) fn demote_discards(_module: &mut Module) {}
