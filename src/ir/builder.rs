@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use naga::{
-    Block, Expression, Function, FunctionArgument, Handle, Literal, LocalVariable, Module, Span,
+    AtomicFunction, Block, Expression, Function, FunctionArgument, Handle, Literal, LocalVariable, Module, PredeclaredType, Scalar, Span,
     Statement, Type, TypeInner, proc::TypeResolution,
 };
 
@@ -223,9 +223,29 @@ impl<'m> Builder<'m> {
         self.push(Statement::Store { pointer, value: self.value(value) });
     }
 
+    /// `atomicAdd(pointer, value)` or another atomic operation. Returns the old value, or for a
+    /// compare-exchange a struct of that and whether it succeeded.
+    pub fn atomic(&self, pointer: Value, fun: AtomicFunction, value: impl Operand) -> Value {
+        let value = self.value(value);
+        let scalar = self.shape_of(value).and_then(|shape| shape.scalar()).unwrap_or(Scalar::U32);
+        let comparison = matches!(fun, AtomicFunction::Exchange { compare: Some(_) });
+        let ty = match comparison {
+            true => self.with_module(|module| {
+                let outcome = PredeclaredType::AtomicCompareExchangeWeakResult(scalar);
+                module.generate_predeclared_type(outcome)
+            }),
+            false => self.ty(TypeInner::Scalar(scalar)),
+        };
+        let result = self.append(Expression::AtomicResult { ty, comparison });
+        self.push(Statement::Atomic { pointer, fun, value, result: Some(result) });
+        result
+    }
+
     /// `function(arguments)`, and its result if it has one.
     pub fn call(&self, function: Handle<Function>, arguments: Vec<Value>) -> Option<Value> {
-        let returns = self.inspect(|module, _| module.functions[function].result.is_some());
+        let returns = self.inspect(|module, _| {
+            module.functions.try_get(function).is_ok_and(|callee| callee.result.is_some())
+        });
         let result = returns.then(|| self.append(Expression::CallResult(function)));
         self.push(Statement::Call { function, arguments, result });
         result
@@ -261,6 +281,15 @@ impl<'m> Builder<'m> {
     pub fn if_else(&self, condition: Value, accept: impl FnOnce(), reject: impl FnOnce()) {
         let (accept, reject) = (self.block(accept), self.block(reject));
         self.push(Statement::If { condition, accept, reject });
+    }
+
+    /// `while condition { body }`. The code of `condition` runs before each iteration.
+    pub fn while_loop(&self, condition: impl FnOnce() -> Value, body: impl FnOnce()) {
+        let body = self.block(|| {
+            self.if_else(condition(), || (), || self.push(Statement::Break));
+            body();
+        });
+        self.push(Statement::Loop { body, continuing: Block::new(), break_if: None });
     }
 
     /// The block being written.

@@ -27,6 +27,12 @@ pub fn vector_size(count: usize) -> Option<VectorSize> {
         .find(|&size| size as usize == count)
 }
 
+/// A runtime-sized array of scalars, vectors, matrices or atomics: the usual type of a buffer.
+pub fn array_of(module: &mut Module, element: TypeInner) -> Handle<Type> {
+    let element = intern(module, element);
+    array(module, element, None)
+}
+
 /// An array with WGSL's stride, runtime-sized if it has no `length`.
 pub fn array(module: &mut Module, base: Handle<Type>, length: Option<NonZeroU32>) -> Handle<Type> {
     let stride = alignment_of(module, base).round_up(size_of(module, base));

@@ -1,7 +1,7 @@
 //! Checking a pass's work.
 
 use naga::{
-    Block, Expression, Function, Module, Statement,
+    Block, Expression, Function, Module, ShaderStage, Statement,
     proc::ExpressionKindTracker,
     valid::{Capabilities, ModuleInfo, ValidationFlags, Validator},
 };
@@ -15,11 +15,40 @@ use crate::{Error, ErrorKind, Result};
 /// Runs naga's validator in full, and checks what it does not: that each expression is evaluated in
 /// one place, and used only where it is in scope.
 pub fn validate(module: &Module) -> Result<ModuleInfo> {
+    check_assumptions(module)?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::all())
         .validate(module)
         .map_err(|error| Error::from_validation(ErrorKind::InvalidShader, &error))?;
     check_scopes(module, UnemittedFields::Refused)?;
     Ok(info)
+}
+
+/// Checks what naga's validator takes for granted, and would panic on.
+pub(crate) fn check_assumptions(module: &Module) -> Result<()> {
+    for (position, (_, function)) in super::functions(module).enumerate() {
+        let earlier = position.min(module.functions.len());
+        let is_forward_call = |statement: &Statement| match statement {
+            Statement::Call { function, .. } => function.index() >= earlier,
+            _ => false,
+        };
+        if walk::statements(&function.body).any(is_forward_call) {
+            let name = function.name.as_deref().unwrap_or("(unnamed)");
+            let message = format!("`{name}` calls a function that does not come before it");
+            return Err(Error::new(ErrorKind::InvalidShader, message)
+                .note("in naga's IR, each function follows all that it calls"));
+        }
+    }
+    for entry_point in &module.entry_points {
+        use ShaderStage::{AnyHit, ClosestHit, Miss};
+        if matches!(entry_point.stage, AnyHit | ClosestHit | Miss)
+            && entry_point.incoming_ray_payload.is_none()
+        {
+            let (name, stage) = (&entry_point.name, super::stage_name(entry_point.stage));
+            let message = format!("the {stage} entry point `{name}` has no incoming ray payload");
+            return Err(Error::new(ErrorKind::InvalidShader, message));
+        }
+    }
+    Ok(())
 }
 
 /// Whether a pointer to a member may lack its `Emit`, as naga's SPIR-V reader leaves some.

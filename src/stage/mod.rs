@@ -50,6 +50,8 @@ pub struct Stage {
     requests: Vec<Request>,
     /// Whether the module holds something unused, such as the output struct of a replaced entry point.
     has_unused_items: bool,
+    /// The first mistake of a pass in a method that returns no `Result`.
+    mistake: Option<Error>,
 }
 
 /// Who wrote an entry point's function.
@@ -73,7 +75,7 @@ impl Stage {
     /// The stage for entry point `index` of `module`, whose [`Interface::of`] is `interface`.
     pub(crate) fn new(module: Module, index: usize, interface: Interface, origin: Origin) -> Self {
         let code = Code::Complete(origin);
-        Self { module, index, interface, code, requests: Vec::new(), has_unused_items: false }
+        Self { module, index, interface, code, requests: Vec::new(), has_unused_items: false, mistake: None }
     }
 
     /// A stage that does nothing yet, in a `module` that has no entry point.
@@ -135,7 +137,7 @@ impl Stage {
     /// Adds code before or after the shader's, and changes the stage's inputs and outputs.
     ///
     /// What `edit` appends before [`Wrapper::run_shader`] runs before the shader and all earlier
-    /// edits. What it appends afterwards runs after them.
+    /// edits. What it appends afterwards runs after them, even if the shader returns early.
     ///
     /// ```
     /// use naga_pipeline::{Result, Stage, naga::BuiltIn, stage::Leaf};
@@ -171,15 +173,23 @@ impl Stage {
                 Body::take(&mut self.module, self.index, origin, epilogue)
             }
         };
-        let (edited, report) = Edited::new(&mut self.module, &mut self.interface, body, edit);
+        let (mut edited, report) = Edited::new(&mut self.module, &mut self.interface, body, edit);
+        if !edited.has_only_own_handles() {
+            let error = Error::new(ErrorKind::Pass, "an edit uses a value of some other code")
+                .note("a `Value` can only be used in the call of `Stage::edit` that made it");
+            self.mistake.get_or_insert(error);
+            edited = Edited::invalid();
+        }
         self.code = Code::Edited(Box::new(edited));
         report
     }
 
     /// Changes the stage's code as a whole module, for instance with [`ir::rewrite`].
     ///
-    /// Fails if `edit` leaves the module invalid, or without its one entry point.
+    /// Fails, and changes nothing, if `edit` leaves the module invalid, adds an override, or does not
+    /// keep its one entry point.
     pub fn edit_module<T>(&mut self, edit: impl FnOnce(&mut Module) -> T) -> Result<T> {
+        self.mistake.clone().map_or(Ok(()), Err)?;
         self.generate();
         let kind = self.kind();
         let mut module = self.module.clone();
@@ -191,9 +201,14 @@ impl Stage {
                 format!("the module must keep its one {} entry point", ir::stage_name(kind));
             return Err(Error::new(ErrorKind::EntryPoint, message));
         }
+        if module.overrides.len() > self.module.overrides.len() {
+            return Err(Error::new(ErrorKind::Override, "a pass cannot add an override")
+                .note("use a literal, or `Stage::add_parameter` for a value that changes per draw"));
+        }
+        self.interface = Interface::of_stage(&module, &module.entry_points[0])?;
+        crate::limits::module::break_up_deep_expressions(&mut module);
         self.module = module;
         self.code = Code::Complete(Origin::User);
-        self.interface = Interface::of_stage(&self.module, self.entry_point())?;
         Ok(report)
     }
 

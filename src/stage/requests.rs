@@ -6,7 +6,7 @@
 use naga::{AddressSpace, Handle, Module, ResourceBinding, Scalar, StorageAccess, Type, TypeInner};
 
 use super::Stage;
-use crate::ir::{Builder, Global, Value, types};
+use crate::{Error, ErrorKind, ir::{Builder, Global, Value, types}};
 
 /// No pipeline layout has this many groups.
 const PLACEHOLDER_GROUP: u32 = u32::MAX - 1;
@@ -46,16 +46,29 @@ impl PassParameter {
 impl Stage {
     /// Declares a storage buffer of the type that `ty` makes.
     ///
-    /// It is bound behind the pipeline's runtime parameters, and the reflection lists it under
-    /// `name` with [`Role::Pass`](crate::reflection::Role::Pass). Passes and stages that give the
-    /// same name share one buffer.
+    /// Its binding follows that of the pipeline's runtime parameters, and the reflection lists it
+    /// under `name` with [`Role::Pass`](crate::reflection::Role::Pass). Passes and stages that give
+    /// the same name share one buffer. Within a stage, they must give the same type.
     pub fn add_buffer(
         &mut self,
         name: &str,
         access: StorageAccess,
         ty: impl FnOnce(&mut Module) -> Handle<Type>,
     ) -> Global {
-        self.request(name, RequestKind::Buffer, AddressSpace::Storage { access }, ty)
+        // No target has write-only buffers.
+        let access = access | StorageAccess::LOAD;
+        let ty = ty(&mut self.module);
+        let buffer = self.request(name, RequestKind::Buffer, AddressSpace::Storage { access }, ty);
+        let variable = &mut self.module.global_variables[buffer];
+        if let AddressSpace::Storage { access: so_far } = &mut variable.space {
+            *so_far |= access;
+        }
+        if variable.ty != ty {
+            let message = format!("the buffer `{name}` was added before, with another type");
+            let error = Error::new(ErrorKind::Pass, message).note("give each buffer its own name");
+            self.mistake.get_or_insert(error);
+        }
+        buffer
     }
 
     /// Adds four bytes to the pipeline's runtime parameters.
@@ -63,7 +76,7 @@ impl Stage {
     /// The host gives them with [`Values::pass`](crate::passes::parameters::Values::pass). Passes
     /// and stages that give the same name share one parameter.
     pub fn add_parameter(&mut self, name: &str) -> PassParameter {
-        let word = |module: &mut Module| types::intern(module, TypeInner::Scalar(Scalar::U32));
+        let word = types::intern(&mut self.module, TypeInner::Scalar(Scalar::U32));
         PassParameter(self.request(name, RequestKind::Parameter, AddressSpace::Uniform, word))
     }
 
@@ -72,7 +85,7 @@ impl Stage {
         name: &str,
         kind: RequestKind,
         space: AddressSpace,
-        ty: impl FnOnce(&mut Module) -> Handle<Type>,
+        ty: Handle<Type>,
     ) -> Global {
         let earlier = self.requests().find(|(each, _)| each.name == name && each.kind == kind);
         if let Some((_, global)) = earlier {
@@ -81,7 +94,6 @@ impl Stage {
         let binding = self.requests.len() as u32;
         let placeholder = ResourceBinding { group: PLACEHOLDER_GROUP, binding };
         self.requests.push(Request { name: name.to_owned(), kind, placeholder });
-        let ty = ty(&mut self.module);
         types::declare_global(&mut self.module, name, space, Some(placeholder), ty)
     }
 

@@ -8,7 +8,7 @@ use naga::{
 };
 
 use super::{Interface, Leaf, Port, body::Body};
-use crate::ir::{Builder, Value, types};
+use crate::ir::{Builder, Value, types, walk::{self, Reference}};
 
 /// The code of all edits so far: their prologues, the shader, and their epilogues.
 #[derive(Clone, Debug)]
@@ -44,6 +44,31 @@ impl Edited {
         let mut code = b.finish();
         sort_arguments(&mut code, arguments);
         (Self { code, outputs }, report)
+    }
+
+    /// Whether each value and variable that it uses is declared in it, as copying it requires.
+    pub(super) fn has_only_own_handles(&mut self) -> bool {
+        let (values, locals) = (self.code.expressions.len(), self.code.local_variables.len());
+        let mut all_own = self.outputs.iter().all(|output| output.index() < values);
+        let mut check = |reference: Reference<'_>, values: usize| match reference {
+            Reference::Operand(value) | Reference::Result(value) => all_own &= value.index() < values,
+            Reference::Local(local) => all_own &= local.index() < locals,
+            _ => {}
+        };
+        for (value, expression) in self.code.expressions.iter_mut() {
+            walk::expression(expression, |reference| check(reference, value.index()));
+        }
+        walk::statements_mut(&mut self.code.body, |statement| {
+            walk::statement(statement, |reference| check(reference, values));
+        });
+        all_own
+    }
+
+    /// Stands in for a broken edit: it is safe to copy, and no validator accepts it.
+    pub(super) fn invalid() -> Self {
+        let mut code = Function::default();
+        code.body.push(Statement::Break, Span::UNDEFINED);
+        Self { code, outputs: Vec::new() }
     }
 
     /// Makes it the function of entry point `index`.
@@ -151,6 +176,11 @@ impl Outputs {
     /// Gives the output at `leaf`'s port a new value, and adds it as `leaf` if there is none.
     pub fn set(&mut self, leaf: Leaf, value: Value) {
         self.0.entry(leaf.port()).or_insert((leaf, value)).1 = value;
+    }
+
+    /// Gives the output at `port` a new value, if there is such an output.
+    pub fn replace(&mut self, port: impl Into<Port>, value: Value) {
+        self.0.entry(port.into()).and_modify(|output| output.1 = value);
     }
 
     /// Takes the output at `port` out of the stage, and gives its value.

@@ -5,10 +5,10 @@ mod glslang;
 #[path = "../support/gpu/mod.rs"]
 mod gpu;
 #[path = "../support/metal_host.rs"]
-#[expect(dead_code, reason = "the rest is for render pipelines")]
+#[expect(dead_code, reason = "the rest is for the target `msl`")]
 mod host;
 #[path = "../support/metal/mod.rs"]
-#[expect(dead_code, unused_imports, reason = "the rest is for render pipelines")]
+#[expect(dead_code, unused_imports, reason = "the rest is for the target `msl`")]
 mod metal;
 #[path = "../support/modules.rs"]
 mod modules;
@@ -16,6 +16,9 @@ mod modules;
 mod spirv;
 
 mod case;
+mod demotion;
+mod quad;
+mod user_passes;
 
 #[test]
 fn wgsl_input_keeps_its_meaning() {
