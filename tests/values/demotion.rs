@@ -200,7 +200,7 @@ fn only_a_loop_that_depends_on_a_suppressed_write_is_cut_short() {
         let whole = format!(
             "if at.x < 1 {{ discard; }} var i = 0u; var step = m.b; {code} d = dpdx(d + f32(i));"
         );
-        assert_eq!(compiled(helpers, &whole).matches(">= 256u").count(), is_cut.into(), "{code}");
+        assert_eq!(compiled(helpers, &whole).matches(">= 256u").count(), usize::from(is_cut), "{code}");
     }
     let before = "m.a = 1; if at.x < 1 { discard; } while m.a != 1 { d += 1; } d = dpdx(d);";
     assert!(!compiled("", before).contains(">= 256u"));

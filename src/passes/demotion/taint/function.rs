@@ -115,7 +115,7 @@ impl Pass<'_> {
                 jumps.returns = Some(Jump { state: State::default(), ..self.jump() });
             }
             Statement::Kill => jumps.returns = Some(self.kill(Taint::NONE)),
-            Statement::Call { function, ref arguments, result } => {
+            Statement::Call { function, ref arguments, result } if write_target(self.module, statement).is_none() => {
                 jumps.returns = self.call(function, arguments, result);
             }
             _ => self.operation(statement),
@@ -254,7 +254,7 @@ impl Pass<'_> {
             Reference::Result(value) => result = Some(*value),
             _ => {}
         });
-        if let Some(target) = write_target(statement) {
+        if let Some(target) = write_target(self.module, statement) {
             if let Some(region) = Region::of(self.module, self.function, target) {
                 if self.state.effects.set_flag {
                     taint = taint | Taint::SUPPRESSED;
