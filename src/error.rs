@@ -8,7 +8,7 @@ use naga::{Span, WithSpan, valid::ValidationError};
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a shader or pipeline was refused: what is wrong, where, and the way out.
+/// Why a shader or pipeline was refused: what is wrong, where, and how to fix it.
 ///
 /// `Display` and `Debug` both give the whole diagnostic, with source lines where they are known.
 #[derive(Clone)]
@@ -68,7 +68,7 @@ pub struct SourceFile {
     pub text: String,
 }
 
-/// A spot in a shader's source.
+/// A position in a shader's source.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Place {
     span: Span,
@@ -121,7 +121,7 @@ impl Error {
         }))
     }
 
-    /// An error whose message is `cause`'s, with the causes behind it as notes.
+    /// An error whose message is `cause`'s, with the underlying causes as notes.
     pub fn from_cause(kind: ErrorKind, cause: &dyn std::error::Error) -> Self {
         std::iter::successors(cause.source(), |cause| cause.source())
             .fold(Self::new(kind, cause.to_string()), |error, cause| error.note(cause.to_string()))
@@ -159,7 +159,7 @@ impl Error {
         self
     }
 
-    /// Adds a line that gives the rule or the way out.
+    /// Adds a line that gives the rule or the fix.
     #[must_use]
     pub fn note(mut self, note: impl Into<String>) -> Self {
         self.0.notes.push(note.into());
@@ -193,7 +193,7 @@ impl Error {
         labels.map(|label| (label.place.span, label.message.as_str()))
     }
 
-    /// The lines that give the rule or the way out.
+    /// The lines that give the rule or the fix.
     pub fn notes(&self) -> &[String] {
         &self.0.notes
     }

@@ -9,7 +9,7 @@ use naga::{
 
 use super::{TypeCache, Value, types};
 
-/// Appends code to a function, and looks after `Emit` statements and spans.
+/// Appends code to a function, and manages `Emit` statements and spans.
 ///
 /// Its methods take `&self`, so that calls nest as the expressions do:
 ///
@@ -180,13 +180,13 @@ impl<'m> Builder<'m> {
         state.function.expressions.append(expression, state.span)
     }
 
-    /// Has the writers bind `value` to a name, as `let` does.
+    /// Makes the writers bind `value` to a name, as `let` does.
     pub fn named(&self, name: impl Into<String>, value: Value) -> Value {
         self.state.borrow_mut().function.named_expressions.insert(value, name.into());
         value
     }
 
-    /// Adds a parameter to the function, and gives its value.
+    /// Adds a parameter to the function, and returns its value.
     pub fn argument(&self, argument: FunctionArgument) -> Value {
         let index = {
             let arguments = &mut self.state.borrow_mut().function.arguments;
@@ -196,7 +196,7 @@ impl<'m> Builder<'m> {
         self.append(Expression::FunctionArgument(index as u32))
     }
 
-    /// Declares a variable that is zero when the function starts, and gives a pointer to it.
+    /// Declares a variable that is zero when the function starts, and returns a pointer to it.
     pub fn local(&self, name: impl Into<String>, ty: Handle<Type>) -> Value {
         let local = self.declare_local(LocalVariable { name: Some(name.into()), ty, init: None });
         self.append(Expression::LocalVariable(local))

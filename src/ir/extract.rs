@@ -20,8 +20,8 @@ pub fn extract(module: &Module, entry_point: &EntryPoint) -> Module {
     let Reached { mut moves, mut function_copies, .. } = Reached::by(module, &mut entry_point);
     let mut new = Module::default();
 
-    // Each kind refers to the others, so first every item is appended and then it is corrected.
-    // Types alone are final at once: they cannot be changed in their arena.
+    // Items refer to one another, so all are appended first, and their handles updated afterwards.
+    // Only types are updated at once, because their arena cannot be changed.
     moves.overrides.copy(&module.overrides, &mut new.overrides);
     moves.copy_types(&module.types, &mut new.types);
     moves.constants.copy(&module.constants, &mut new.constants);
@@ -130,7 +130,7 @@ enum Item {
 
 struct Reached<'a> {
     module: &'a Module,
-    /// What has been reached, each still in its own place.
+    /// The items that have been reached, still with their old handles.
     moves: Moves,
     waiting: Vec<Item>,
     function_copies: Vec<(Handle<Function>, Function)>,
@@ -174,7 +174,7 @@ impl<'a> Reached<'a> {
             }
             Item::Expression(handle) => {
                 let mut expression = module.global_expressions[handle].clone();
-                // These two have result types that no handle names.
+                // These two have result types that no handle refers to.
                 if let Expression::Math { fun: MathFunction::Modf | MathFunction::Frexp, .. } =
                     expression
                 {
@@ -202,7 +202,7 @@ impl<'a> Reached<'a> {
     }
 
     fn follow_function(&mut self, function: &mut Function) {
-        // Most references are operands, for which this spares a call.
+        // Most references are operands, for which this saves a call.
         walk::function(function, |reference| match reference {
             Reference::Operand(_) => {}
             other => self.add(other),
@@ -211,7 +211,7 @@ impl<'a> Reached<'a> {
             return;
         }
 
-        // These two have result types that no handle names.
+        // These two have result types that no handle refers to.
         let mut types = TypeCache::default();
         for (value, expression) in function.expressions.iter() {
             if let Expression::Math { fun: MathFunction::Modf | MathFunction::Frexp, .. } =
@@ -228,7 +228,7 @@ impl<'a> Reached<'a> {
         let special = &self.module.special_types;
         let implied = match inner {
             TypeInner::Struct { members, .. } => {
-                // Spares `type_references` a copy of every member's name.
+                // `type_references` would copy every member's name.
                 return members.iter().for_each(|member| self.add_type(member.ty));
             }
             TypeInner::RayQuery { .. }
@@ -276,7 +276,7 @@ impl<'a> Reached<'a> {
     }
 }
 
-/// Where each item of one arena goes, by its index. `None` for those that are left behind.
+/// Where each item of one arena goes, by its index. `None` for those that are not copied.
 struct Moved<T>(Vec<Option<Handle<T>>>);
 
 impl<T> Moved<T> {
@@ -284,7 +284,7 @@ impl<T> Moved<T> {
         Self(vec![None; count])
     }
 
-    /// Notes that `handle` is to be copied, and gives it back if that is news.
+    /// Marks `handle` to be copied. Returns it on the first visit.
     fn reach(&mut self, handle: Handle<T>) -> Option<Handle<T>> {
         self.0[handle.index()].replace(handle).is_none().then_some(handle)
     }

@@ -1,4 +1,4 @@
-//! Finding a module's functions, and asking simple questions of their expressions.
+//! Iterators over a module's functions, and simple queries on their expressions.
 
 use naga::{
     ArraySize, Expression, Function, Handle, Literal, Module, ShaderStage, Type, TypeInner,
@@ -8,7 +8,7 @@ use naga::{
 use super::{Global, Value};
 use crate::{Error, ErrorKind, Result};
 
-/// A function of a module. naga keeps entry points apart from the rest.
+/// A function of a module. naga stores entry points separately from the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FunctionId {
     /// A member of `Module::functions`.

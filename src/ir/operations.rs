@@ -1,4 +1,4 @@
-//! The builder's vocabulary of expressions, named as a shader would say them.
+//! The builder's methods for expressions, named after shader operations.
 
 use naga::{
     BinaryOperator, DerivativeAxis, DerivativeControl, Expression, Handle, ImageQuery,
@@ -34,7 +34,7 @@ impl Builder<'_> {
         self.append(Expression::ArrayLength(pointer))
     }
 
-    /// `textureDimensions(image)` and its kin.
+    /// `textureDimensions(image)` and the other texture queries.
     pub fn query(&self, image: Value, query: ImageQuery) -> Value {
         self.append(Expression::ImageQuery { image, query })
     }
@@ -176,7 +176,7 @@ impl Builder<'_> {
         self.binary(BinaryOperator::LogicalOr, left, right)
     }
 
-    /// `value / divisor` for a `u32`, as a shift where that does. The writers turn a division into
+    /// `value / divisor` for a `u32`, as a shift if `divisor` is a power of two. The writers turn a division into
     /// a call that checks for zero.
     pub fn divide_by_constant(&self, value: Value, divisor: u32) -> Value {
         match divisor {
@@ -233,7 +233,7 @@ impl Builder<'_> {
         }
     }
 
-    /// `dpdx(value)` and `dpdy(value)`. Fine ones are not to be had on every device.
+    /// `dpdx(value)` and `dpdy(value)`. Not every device has fine derivatives.
     pub fn derivatives(&self, value: Value) -> [Value; 2] {
         [DerivativeAxis::X, DerivativeAxis::Y].map(|axis| {
             self.append(Expression::Derivative { axis, ctrl: DerivativeControl::None, expr: value })

@@ -1,4 +1,4 @@
-//! Rebuilding a function, which is the only way to put new code in the middle of one: an
+//! Rebuilds a function, which is the only way to put new code in the middle of one: an
 //! expression must come after its operands, and naga's arenas only grow at the end.
 
 use naga::{Arena, Block, Expression, Function, Handle, LocalVariable, Module, Statement};
@@ -11,7 +11,7 @@ use super::{
 
 /// What a pass turns each expression and statement into. By default, itself.
 ///
-/// The rules get their input with its operands already rewritten, and `b` stands where the
+/// The rules get their input with its operands already rewritten, and `b` appends where the
 /// original was evaluated.
 ///
 /// ```
@@ -42,20 +42,20 @@ use super::{
 pub trait Rules {
     /// Appends what replaces the expression that had the handle `original`.
     ///
-    /// Literals, arguments and variables are met first, at the start of the function.
+    /// Literals, arguments and variables are visited first, at the start of the function.
     fn expression(&mut self, b: &Builder<'_>, original: Value, expression: Expression) -> Value {
         let _ = original;
         b.append(expression)
     }
 
-    /// Is shown a statement that holds blocks, as it was, before the code in them is met.
+    /// Called with the original of a statement that holds blocks, before the code in them is visited.
     fn enter(&mut self, statement: &Statement) {
         let _ = statement;
     }
 
-    /// Pushes what replaces a statement, whose blocks are rewritten already. `Emit` is never met.
+    /// Pushes what replaces a statement, whose blocks are rewritten already. `Emit` is never visited.
     ///
-    /// If this gives a value, later code uses that in place of the statement's result.
+    /// If this returns a value, later code uses that in place of the statement's result.
     fn statement(&mut self, b: &Builder<'_>, statement: Statement) -> Option<Value> {
         b.push(statement);
         None
@@ -186,10 +186,10 @@ impl<R: Rules> Copier<'_, '_, R> {
                 _ => {}
             });
             self.b.set_span(span);
-            if let (Some(stand_in), Some(result)) =
+            if let (Some(replacement), Some(result)) =
                 (self.rules.statement(self.b, statement), result)
             {
-                self.copies[result.index()] = Some(stand_in);
+                self.copies[result.index()] = Some(replacement);
             }
         }
     }

@@ -1,5 +1,5 @@
-//! Copying a function once for each way into a variable that it is called with, so that the pointer
-//! itself need not be passed.
+//! Specializes a function for each access chain that it is called with, so that the pointer itself
+//! need not be passed.
 //!
 //! Copying the value in and out instead would go wrong as soon as the callee reaches the same
 //! memory another way too.
@@ -26,7 +26,7 @@ pub(crate) enum Unpassable {
     SharedMemory,
 }
 
-/// Has each callee find its `unpassable` arguments itself, from a whole variable and indices.
+/// Makes each callee rebuild its `unpassable` arguments, from a whole variable and indices.
 ///
 /// ```wgsl
 /// fn bump(p: ptr<function, f32>) { *p += 1.0; }                            // before
@@ -94,7 +94,7 @@ struct Call {
     arguments: Vec<Path>,
 }
 
-/// How a copy comes by one of the original's arguments.
+/// How a copy gets one of the original's arguments.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Path {
     root: Root,
@@ -105,7 +105,7 @@ struct Path {
 enum Root {
     /// The next parameter, which has this type.
     Parameter(Handle<Type>),
-    /// The root of an earlier argument. SPIR-V takes two parameters never to be one variable.
+    /// The root of an earlier argument. SPIR-V assumes that two parameters do not alias.
     SameAs(usize),
     Global(Global),
 }
@@ -282,7 +282,7 @@ fn write_copy(
         }));
     }
 
-    // A name would have the writers bind a texture with `let`.
+    // A name would make the writers bind a texture with `let`.
     let Function { named_expressions, expressions, .. } = &mut original;
     named_expressions
         .retain(|&value, _| !matches!(expressions[value], Expression::FunctionArgument(_)));

@@ -1,4 +1,4 @@
-//! Making and changing types and global variables.
+//! Creates and changes types and global variables.
 
 use std::num::NonZeroU32;
 
@@ -66,7 +66,7 @@ pub fn size_of(module: &Module, ty: Handle<Type>) -> u32 {
     module.types[ty].inner.try_size(module.to_ctx()).unwrap_or(u32::MAX)
 }
 
-/// The alignment by WGSL's rules. naga's `Layouter` would lay out every type to tell one.
+/// The alignment by WGSL's rules. naga's `Layouter` would lay out every type to find one.
 pub fn alignment_of(module: &Module, ty: Handle<Type>) -> Alignment {
     let of_scalar = |scalar: Scalar| Alignment::new(scalar.width.into()).unwrap_or(Alignment::ONE);
     let mut alignment = Alignment::ONE;
@@ -106,7 +106,7 @@ pub fn has_type(module: &Module, is_wanted: impl Fn(&TypeInner) -> bool) -> bool
     module.types.iter().any(|(_, ty)| is_wanted(&ty.inner))
 }
 
-/// Whether the module has a binding array. Asking spares most shaders a look at their code.
+/// Whether the module has a binding array. For most shaders, this check saves a scan of the code.
 pub fn has_binding_array(module: &Module) -> bool {
     has_type(module, |ty| matches!(ty, TypeInner::BindingArray { .. }))
 }
@@ -131,8 +131,8 @@ pub fn contained(module: &Module, roots: impl IntoIterator<Item = Handle<Type>>)
     contained
 }
 
-/// Whether the module has 16-bit or 64-bit numbers. Asking spares most shaders the typing of
-/// their expressions.
+/// Whether the module has 16-bit or 64-bit numbers. For most shaders, this check saves
+/// resolving the types of their expressions.
 pub(crate) fn has_unusual_widths(module: &Module) -> bool {
     unusual_scalars(module).next().is_some()
 }

@@ -1,4 +1,4 @@
-//! Checking a pass's work.
+//! Validates a module, more strictly than naga does.
 
 use naga::{
     Block, Expression, Function, Module, ShaderStage, Statement,
@@ -95,7 +95,7 @@ impl Scopes<'_> {
                     self.check(continuing)?;
                     self.visible.truncate(outer);
                 }
-                // The validator has seen to their own operands.
+                // The validator has checked their own operands.
                 _ if walk::has_blocks(statement) => {
                     for block in walk::blocks(statement) {
                         self.check(block)?;

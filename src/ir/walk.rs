@@ -1,7 +1,7 @@
 //! The one exhaustive walk over naga's expressions and statements.
 //!
 //! No pattern here uses `..` or a catch-all arm: when naga gains an operand, this file stops
-//! compiling, and no pass skips it in silence.
+//! compiling, and no pass skips it silently.
 
 use naga::{
     Arena, AtomicFunction, Block, CooperativeData, Expression as E, GatherMode, Handle,
@@ -278,7 +278,7 @@ macro_rules! simple_statement {
     };
 }
 
-/// Whether `statement` holds any block. Most do not, and asking is cheaper than [`blocks`].
+/// Whether `statement` holds any block. Most do not, and this check is cheaper than [`blocks`].
 pub fn has_blocks(statement: &S) -> bool {
     !matches!(statement, simple_statement!())
 }

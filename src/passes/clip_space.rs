@@ -33,7 +33,7 @@ pub enum DepthRange {
     NegativeOneToOne,
 }
 
-/// Converts the position that the last stage before the rasterizer gives.
+/// Converts the position that the last stage before the rasterizer outputs.
 ///
 /// ```wgsl
 /// return Out(p);                                         // before

@@ -46,7 +46,7 @@ impl Rules for ExpandInverse {
     }
 }
 
-/// This and the next two give the adjugate's rows.
+/// This function and the next two return the adjugate's rows.
 fn adjugate_of_two(b: &Builder<'_>, matrix: Value, scalar: Scalar) -> Vec<Value> {
     let at = |column, row| b.field(b.field(matrix, column), row);
     vec![
@@ -60,7 +60,7 @@ fn adjugate_of_three(b: &Builder<'_>, matrix: Value) -> Vec<Value> {
     vec![cross(b, y, z), cross(b, z, x), cross(b, x, y)]
 }
 
-/// Each row is at right angles to three of the columns, as a cross product is to two.
+/// Each row is orthogonal to three of the columns, as a cross product is to two.
 fn adjugate_of_four(b: &Builder<'_>, matrix: Value, scalar: Scalar) -> Vec<Value> {
     let [first, second, third, fourth] = [0, 1, 2, 3].map(|index| {
         let column = b.field(matrix, index);

@@ -1,4 +1,4 @@
-//! Accepting interfaces that naga's validator refuses.
+//! Rewrites the interfaces that naga's validator would refuse.
 
 use naga::{BuiltIn, Module, Scalar, ShaderStage};
 

@@ -69,7 +69,7 @@ impl Body {
         epilogue: Epilogue,
     ) -> Self {
         let entry_point = &module.entry_points[index];
-        // An early return in a copy would skip the code behind it.
+        // An early return in a copy would skip the code after it.
         let inline = (origin == Origin::Generated || needs_own_arguments(module, entry_point))
             && (epilogue == Epilogue::None || returns_only_at_end(&entry_point.function));
         let entry_point = &mut module.entry_points[index];
@@ -116,8 +116,8 @@ fn returns_only_at_end(function: &Function) -> bool {
     (returns_at_end || function.result.is_none()) && returns == usize::from(returns_at_end)
 }
 
-/// Whether the code relies on `workgroup_id` or the like being uniform, which naga believes only
-/// of an entry point's own arguments.
+/// Whether the code relies on `workgroup_id` or the like being uniform, which naga assumes only
+/// for an entry point's own arguments.
 pub(crate) fn needs_own_arguments(module: &Module, entry_point: &EntryPoint) -> bool {
     let function = &entry_point.function;
     let is_uniform = |index: u32| {
@@ -158,7 +158,7 @@ pub(crate) fn needs_own_arguments(module: &Module, entry_point: &EntryPoint) -> 
         .any(|(_, index)| derived[index.index()])
 }
 
-/// The struct that `function` composes as its last act, and that nothing but its `return` uses.
+/// The struct that `function` composes last, and that nothing but its `return` uses.
 fn output_struct(b: &Builder<'_>, function: &Function) -> Option<Value> {
     let [.., Statement::Emit(range), Statement::Return { value: Some(value) }] = &function.body[..]
     else {

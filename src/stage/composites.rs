@@ -1,4 +1,4 @@
-//! Putting a declared value together from its leaves, and taking it apart again.
+//! Assembles a declared value from its leaves, and splits one into them.
 //!
 //! Both walk a type in the order in which [`Interface`](super::Interface) lists its leaves.
 
@@ -42,7 +42,7 @@ pub(super) fn assemble(
     let Some(parts) = parts(b, ty, binding) else { return leaves.next().copied() };
     let components = match binding {
         Some(Binding::Location { interpolation: Some(Interpolation::PerVertex), .. }) => {
-            // Each leaf is an array over the vertices, and so is the value: the two swap places.
+            // Each leaf is an array over the vertices, and so is the value: the two are transposed.
             let start = leaves.clone();
             let vertices = (0..).zip(&parts).map(|(vertex, &(ty, _))| {
                 *leaves = start.clone();

@@ -31,7 +31,7 @@ pub struct Interface {
 impl Interface {
     /// The interface of `entry_point`, which is one of `module`'s.
     ///
-    /// Fails if two leaves overlap, if there are too many, or if one is no scalar or vector.
+    /// Fails if two leaves overlap, if there are too many, or if one is not a scalar or vector.
     pub fn of(module: &Module, entry_point: &EntryPoint) -> Result<Self> {
         let function = &entry_point.function;
 
@@ -181,9 +181,9 @@ impl<'a> Flattener<'a> {
                     self.declaration(name, span, member.ty, member.binding.as_ref(), depth + 1)
                 })
             }
-            (None, _) => Err(interface_error(format!("`{name}` is not connected to anything"))
+            (None, _) => Err(interface_error(format!("`{name}` has no `@location` or `@builtin`"))
                 .label(place(name, span), "declared here")
-                .note("give it a `@location` or a `@builtin`")),
+                .note("each input and output of an entry point needs one")),
         }
     }
 
@@ -259,7 +259,7 @@ impl<'a> Flattener<'a> {
             _ if !self.interpolated || per_primitive => (cursor.interpolation, cursor.sampling),
             None if is_float => (Some(Interpolation::Perspective), cursor.sampling),
             None => (Some(Interpolation::Flat), None),
-            // What a struct says of interpolation is meant for its floats.
+            // A struct's interpolation qualifier applies only to its floats.
             Some(Interpolation::Perspective | Interpolation::Linear) if !is_float && depth > 0 => {
                 (Some(Interpolation::Flat), None)
             }

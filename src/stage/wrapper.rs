@@ -20,7 +20,7 @@ pub(super) struct Edited {
 }
 
 impl Edited {
-    /// Has `edit` write its code around `body`, and brings `interface` up to date.
+    /// Runs `edit` to write its code around `body`, and updates `interface`.
     pub(super) fn new<T>(
         module: &mut Module,
         interface: &mut Interface,
@@ -102,7 +102,7 @@ impl Edited {
 
 /// The stage's inputs and outputs, inside [`Stage::edit`](super::Stage::edit).
 pub struct Wrapper {
-    /// What the wrapped code takes and gives.
+    /// The inputs and outputs of the wrapped code.
     wrapped: Interface,
     /// The wrapped code, until it has been run.
     body: Option<Body>,
@@ -124,13 +124,13 @@ impl Wrapper {
         self.input(b, &Leaf::builtin(builtin))
     }
 
-    /// Hands the shader `value` for its input at `port`. The stage loses that input, unless
+    /// Passes the shader `value` for its input at `port`. The stage loses that input, unless
     /// [`input`](Self::input) asks for it.
     pub fn supply(&mut self, port: impl Into<Port>, value: Value) {
         self.supplied.insert(port.into(), value);
     }
 
-    /// Runs the shader at this point, unless it has run, and gives its outputs to edit.
+    /// Runs the shader at this point, unless it has run, and returns its outputs to edit.
     pub fn run_shader(&mut self, b: &Builder<'_>) -> &mut Outputs {
         let Some(body) = self.body.take() else { return &mut self.outputs };
 
@@ -183,7 +183,7 @@ impl Outputs {
         self.0.entry(port.into()).and_modify(|output| output.1 = value);
     }
 
-    /// Takes the output at `port` out of the stage, and gives its value.
+    /// Takes the output at `port` out of the stage, and returns its value.
     pub fn remove(&mut self, port: impl Into<Port>) -> Option<Value> {
         self.0.remove(&port.into()).map(|(_, value)| value)
     }

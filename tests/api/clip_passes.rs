@@ -86,7 +86,7 @@ fn the_report_tells_the_count_the_locations_and_the_mask() {
 }
 
 #[test]
-fn stages_that_are_compiled_apart_count_down_from_the_limit() {
+fn separately_compiled_stages_count_down_from_the_limit() {
     let mut config = config(5, Locations::Fixed);
     (config.written.cull, config.read.cull) = (3, 3);
     let link = Link::new(&config).unwrap();
@@ -106,7 +106,7 @@ fn stages_that_are_compiled_apart_count_down_from_the_limit() {
 }
 
 #[test]
-fn lone_stages_carry_what_any_partner_needs() {
+fn separately_compiled_stages_match_any_other_stage() {
     let vertex = |name: &str, more: &str| {
         format!(
             "struct {name}_out {{ @builtin(position) at: vec4f, {more} }}

@@ -1,4 +1,4 @@
-//! A clipped fragment leaves no trace, but still gives its neighbours their derivatives.
+//! A clipped fragment writes nothing, but still gives its neighbours their derivatives.
 
 use naga_pipeline::{ClipMode, Shader};
 use wgpu::{StorageTextureAccess, TextureFormat};
@@ -133,7 +133,7 @@ fn derivatives_and_mip_levels_have_no_seam_along_a_plane() {
 }
 
 /// Each loop ends through its own write, which a clipped fragment does not make. A drawn neighbour
-/// tells through a derivative how often the clipped one went round.
+/// tells through a derivative how often the clipped one iterated.
 #[test]
 fn a_clipped_fragment_leaves_a_loop_that_waits_for_its_own_write() {
     // The planes leave a box far from the triangle's edges, and so from its helper invocations.
@@ -143,11 +143,11 @@ fn a_clipped_fragment_leaves_a_loop_that_waits_for_its_own_write() {
     let geometry = Geometry { vertices, ..triangle() };
     let gpu = Gpu::get();
     for (ty, looping) in [
-        ("atomic<u32>", "while atomicAdd(&cells[pixel], 1) < 3 { rounds += 1; }"),
-        ("u32", "while cells[pixel] < 3 { cells[pixel] += 1; rounds += 1; }"),
+        ("atomic<u32>", "while atomicAdd(&cells[pixel], 1) < 3 { iterations += 1; }"),
+        ("u32", "while cells[pixel] < 3 { cells[pixel] += 1; iterations += 1; }"),
         (
             "u32",
-            "cells[pixel] = 1; loop { rounds += 1; if rounds >= 3 && is_set(pixel) { break; } }",
+            "cells[pixel] = 1; loop { iterations += 1; if iterations >= 3 && is_set(pixel) { break; } }",
         ),
     ] {
         let is_set = if ty == "u32" { "cells[pixel] == 1" } else { "true" };
@@ -156,9 +156,9 @@ fn a_clipped_fragment_leaves_a_loop_that_waits_for_its_own_write() {
              fn is_set(pixel: u32) -> bool {{ return {is_set}; }}
              @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{
                  let pixel = u32(at.y) * 256 + u32(at.x);
-                 var rounds = 0.0;
+                 var iterations = 0.0;
                  {looping}
-                 return vec4f(rounds, abs(dpdx(rounds)), 0, 1);
+                 return vec4f(iterations, abs(dpdx(iterations)), 0, 1);
              }}"
         );
         let shader = Shader::from_wgsl(&(vertex_stage(4) + &fragment)).unwrap();
@@ -169,7 +169,7 @@ fn a_clipped_fragment_leaves_a_loop_that_waits_for_its_own_write() {
             let drawn = || image.colors.iter().filter(|color| color[3] == 1.0);
             assert!(drawn().all(|color| color[0] == 3.0), "{looping}");
             let longest = drawn().map(|color| color[1]).fold(0.0, f32::max);
-            assert!((1.0..1000.0).contains(&longest), "{longest} rounds more: {looping}");
+            assert!((1.0..1000.0).contains(&longest), "{longest} iterations more: {looping}");
         }
     }
 }

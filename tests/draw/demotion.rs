@@ -20,7 +20,7 @@ fn the_neighbour_of_a_discarded_fragment_keeps_its_derivatives() {
         let shader = Shader::from_wgsl(&format!(
             "{COVER} @group(0) @binding(0) var<storage> weights: array<f32>;
              @fragment {attribute} fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{
-                if at.x < 1 {{ discard; }}
+                if u32(at.x) % 2 == 0 {{ discard; }}
                 var sum = 0.0;
                 for (var i = 0u; i < arrayLength(&weights); i++) {{ sum += weights[i]; }}
                 return vec4f(sum, abs(dpdx(sum)), dpdx(at.x * 10), 1);
@@ -28,12 +28,13 @@ fn the_neighbour_of_a_discarded_fragment_keeps_its_derivatives() {
         ))
         .unwrap();
         let bindings = vec![Binding::read_only(0, 0, &Gpu::get().buffer(&[1.0_f32; 1000]))];
-        let scene = Scene { bindings, target: row(2), ..Scene::default() };
+        let scene = Scene { bindings, target: row(8), ..Scene::default() };
         // The device is opened without the feature that the first route asks for.
         for route in &ROUTES[usize::from(!attribute.is_empty())..] {
+            // The last quad is clear of the diagonal, along which clipping splits the triangle.
             let image = route.draw(&stages(&shader), &scene);
-            assert_eq!(image.colors[..2], [[0.0; 4], [1000.0, 0.0, 10.0, 1.0]], "{route:?}");
-            assert_eq!(image.depths[..2], [depth, 0.5], "{route:?}");
+            assert_eq!(image.colors[6..8], [[0.0; 4], [1000.0, 0.0, 10.0, 1.0]], "{route:?}");
+            assert_eq!(image.depths[6..8], [depth, 0.5], "{route:?}");
         }
     }
 }

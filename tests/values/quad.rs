@@ -16,9 +16,15 @@ use crate::{
     spirv,
 };
 
-/// `corner(i)` is a vertex of a triangle that covers the quad. Its legs are 4 pixels long.
-pub const CORNER: &str =
-    "fn corner(i: u32) -> vec4f { return vec4f(f32(i % 2) * 4 - 1, 1 - f32(i / 2) * 4, 0.5, 1); }";
+/// `corner(i)` is a vertex of a triangle that covers just the first quad of the [`target`]. A larger
+/// one would be clipped into two, and in lavapipe the helper lanes of each load zeros from buffers.
+pub const CORNER: &str = "fn corner(i: u32) -> vec4f {
+    return vec4f(array(vec2f(-1, 0.8), vec2f(1, 0.8), vec2f(0, -0.5))[i], 0.5, 1);
+}";
+
+pub fn target() -> Target {
+    Target { size: [2, 4], ..Target::default() }
+}
 
 /// Where the runtime parameters are bound. The buffers of passes follow.
 pub const PARAMETERS: ResourceBinding = ResourceBinding { group: 0, binding: 4 };
@@ -63,7 +69,7 @@ where
     gpu::Stage: From<CompiledStage<T>>,
 {
     let (gpu, reflection) = (Gpu::get(), compiled.reflection.clone());
-    let mut draw = Draw { target: Target { size: [2, 2], ..Target::default() }, ..Draw::of(compiled) };
+    let mut draw = Draw { target: target(), ..Draw::of(compiled) };
     let buffers: Vec<_> = buffers.iter().map(|(&at, words)| (at, gpu.buffer(words))).collect();
     for (at, buffer) in &buffers {
         let is_written = reflection.stages.iter().flat_map(|stage| &stage.resources).any(|each| {
@@ -81,7 +87,7 @@ where
             }
         }
     }
-    let colors = gpu.draw(&draw).colors;
+    let colors = gpu.draw(&draw).colors[..4].to_vec();
     Drawn { colors, buffers: buffers.iter().map(|(at, buffer)| (*at, gpu.read(buffer))).collect() }
 }
 
@@ -91,7 +97,7 @@ fn on_metal(pipeline: RenderPipeline<'_>, buffers: &Buffers, values: &Values) ->
     let start = Bindings { parameters: values.clone(), ..Bindings::default() };
     let bindings = buffers.iter().fold(start, |all, (&at, words)| all.words(at, words.clone()));
     let vertices = vertex.draw(&bindings, [(0, 0), (1, 0), (2, 0)]).unwrap();
-    let finished = fragment.run(&bindings, &[host::quad(&vertices, 4.0, [0.5, 0.5])]).unwrap();
+    let finished = fragment.run(&bindings, &[host::quad(&vertices, 2.0, [0.5, 0.5])]).unwrap();
 
     let lanes = finished.lanes.iter();
     let colors = lanes.map(|lane| if lane.discarded { [0.0; 4] } else { lane.outputs.get("color(0)") });

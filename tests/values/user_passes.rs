@@ -20,7 +20,7 @@ use naga_pipeline::{
 use self::example::pixel_history;
 use crate::{
     glslang,
-    gpu::{self, Binding, Dispatch, Gpu, Target},
+    gpu::{self, Binding, Dispatch, Gpu},
     host::{self, Bindings},
     quad::{self, Buffers, CORNER, PARAMETERS, stages},
 };
@@ -74,7 +74,7 @@ fn a_pass_writes_nothing_for_a_clipped_or_discarded_fragment() {
         "enable clip_distances; {CORNER} {FRAGMENT}
          struct Out {{ @builtin(position) at: vec4f, @builtin(clip_distances) d: array<f32, 1> }}
          @vertex fn vs(@builtin(vertex_index) i: u32) -> Out {{
-            return Out(corner(i), array(corner(i).x));
+            return Out(corner(i), array(array(-1.0, 1.0, -0.8)[i]));
          }}"
     ))
     .unwrap();
@@ -152,7 +152,7 @@ fn wgpu_binds_a_buffer_that_one_stage_reads_and_another_writes() {
         }
         Ok(())
     });
-    let (gpu, target) = (Gpu::get(), Target { size: [2, 2], ..Target::default() });
+    let (gpu, target) = (Gpu::get(), quad::target());
     let descriptor = RenderDescriptor { targets: &target.color_targets(), ..Default::default() };
     let pipeline = pipeline.to_wgpu(gpu.device, &descriptor).unwrap();
     let resources = &pipeline.reflection().stages[1].resources;
@@ -179,7 +179,7 @@ fn code_after_a_kernel_runs_after_an_early_return_and_is_checked() {
          }",
     )
     .unwrap();
-    let state = State { pulling_group: Some(0), ..State::default() };
+    let state = State { pulling_group: Some(0), first_pulling_binding: PARAMETERS.binding, ..State::default() };
     let pipeline = ComputePipeline::new(shader.entry("main").unwrap()).state(state).pass("log", |stage| {
         let log = add_words(stage, "log", StorageAccess::STORE);
         stage.edit(|b, wrapper| {
@@ -201,14 +201,14 @@ fn code_after_a_kernel_runs_after_an_early_return_and_is_checked() {
     ];
     for stage in on_vulkan {
         let buffers = [0, 1].map(|_| gpu.buffer(&[0_u32; 4]));
-        let bindings = [0, 1].map(|at| Binding::storage(0, at, &buffers[at as usize]));
+        let bindings = [Binding::storage(0, 0, &buffers[0]), Binding::storage(0, FIRST, &buffers[1])];
         gpu.dispatch(&Dispatch::new(stage, bindings));
         assert_eq!(buffers.map(|buffer| gpu.read::<u32>(&buffer)), expected);
     }
     let msl = pipeline.to_msl(&MslTarget::default()).unwrap();
     let mut kernel = host::Stage::new(&msl.stage, &msl.reflection);
     quad::bind_pass_buffers_like_the_shaders(&mut kernel);
-    let bindings = Bindings::default().words(0, [0; 4]).words(1, [0; 4]);
+    let bindings = Bindings::default().words(0, [0; 4]).words(FIRST, [0; 4]);
     let finished = kernel.dispatch(&bindings, 1).unwrap();
-    assert_eq!([0, 1].map(|at| finished.words(at)), expected);
+    assert_eq!([0, FIRST].map(|at| finished.words(at)), expected);
 }

@@ -1,4 +1,4 @@
-//! The fragment stage's half.
+//! Reads clip and cull distances, and emulates clipping and culling, in the fragment stage.
 
 use naga::{BuiltIn, MathFunction, Sampling, Statement, VectorSize};
 
@@ -34,7 +34,7 @@ pub(crate) fn read_in_stage(stage: &mut Stage, config: &FragmentConfig<'_>) -> R
     {
         return Err(Error::new(
             ErrorKind::Interface,
-            "the fragment stage reads distances that nothing carries to it",
+            "the fragment stage reads clip or cull distances that the vertex stage does not pass on",
         ));
     }
     let report = Report { counts, carriers: carriers.clone(), mask: Mask::Unused };

@@ -35,7 +35,7 @@ pub struct Report {
     pub counts: Counts,
     /// The locations that it gained.
     pub carriers: Carriers,
-    /// What became of the mask of enabled planes.
+    /// Whether the mask of enabled planes was applied.
     pub mask: Mask,
 }
 

@@ -1,4 +1,4 @@
-//! Switching clip planes on and off.
+//! Enables and disables clip planes by a mask.
 
 use naga::{AddressSpace, Handle, Module, Scalar, Type, TypeInner};
 
@@ -23,7 +23,7 @@ pub enum Planes {
     Member(String),
 }
 
-/// What became of the mask of [`Planes`].
+/// Whether the mask of [`Planes`] was applied.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mask {
     /// There was none, or no plane to apply it to.

@@ -1,4 +1,4 @@
-//! The vertex stage's half.
+//! Writes clip and cull distances to their carriers, in the vertex stage.
 
 use naga::{BuiltIn, Sampling, Scalar};
 
@@ -17,7 +17,7 @@ pub struct VertexConfig<'a> {
     /// Which clip planes are on.
     pub planes: &'a Planes,
     /// [`Sampling::Sample`] if the fragment stage clips and runs per sample, else
-    /// [`Sampling::Center`]. Only WebGPU needs the stages to say the same.
+    /// [`Sampling::Center`]. Only WebGPU needs the stages to match.
     pub clip_sampling: Sampling,
 }
 

@@ -54,9 +54,9 @@ struct Source<'a> {
 }
 
 impl Source<'_> {
-    /// Like [`read`](Self::read), from the nearest element whose used attributes are all there.
+    /// Like [`read`](Self::read), from the nearest element whose used attributes are all in bounds.
     ///
-    /// All invocations take the branch alike, which costs less than one that depends on the index.
+    /// All invocations take the same branch, which costs less than one that depends on the index.
     fn read_checked(&self, b: &Builder<'_>, byte_size: Option<Value>) -> Vec<Value> {
         let (mut size, unit) =
             byte_size.map_or_else(|| (b.array_length(self.words), 4), |size| (size, 1));
@@ -64,7 +64,7 @@ impl Source<'_> {
             let offset = b.divide_by_constant(offset, unit);
             size = b.subtract(b.max(size, offset), offset);
         }
-        // The last element needs no full stride behind it.
+        // The last element needs no full stride after it.
         let extent = b.value(self.buffer.extent.div_ceil(unit));
         let last = || b.divide_by_constant(b.subtract(size, extent), self.buffer.stride / unit);
 

@@ -81,7 +81,7 @@ pub struct Report {
 /// }
 /// ```
 ///
-/// Fails if the layouts break one of WebGPU's rules, or do not fit the shader's inputs.
+/// Fails if the layouts break one of WebGPU's rules, or do not match the shader's inputs.
 pub fn pull_vertices(module: &mut Module, config: &Config<'_>) -> Result<Report> {
     Stage::only_in_module(module, ShaderStage::Vertex, |stage| pull_in_stage(stage, config))
 }
@@ -120,7 +120,7 @@ pub(crate) fn pull_in_stage(stage: &mut Stage, config: &Config<'_>) -> Result<Re
     Ok(Report { buffers })
 }
 
-/// Checks the layouts as [`pull_vertices`] does, and gives the indices of those that it would bind.
+/// Checks the layouts as [`pull_vertices`] does, and returns the indices of those that it would bind.
 pub(crate) fn used_buffers(interface: &Interface, buffers: &[VertexBuffer]) -> Result<Vec<u32>> {
     Ok(layout::match_inputs(buffers, interface)?.iter().map(|buffer| buffer.index).collect())
 }
