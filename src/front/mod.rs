@@ -1,7 +1,6 @@
 //! Reading shaders into naga's IR.
 
 pub(crate) mod late_operands;
-pub(crate) mod module;
 mod primitive;
 #[cfg(feature = "spv-in")]
 pub(crate) mod spirv;

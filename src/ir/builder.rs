@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use naga::{
-    AtomicFunction, Block, Expression, Function, FunctionArgument, Handle, Literal, LocalVariable, Module, PredeclaredType, Scalar, Span,
-    Statement, Type, TypeInner, proc::TypeResolution,
+    AtomicFunction, Block, Expression, Function, FunctionArgument, Handle, Literal, LocalVariable,
+    Module, PredeclaredType, Scalar, Span, Statement, Type, TypeInner, proc::TypeResolution,
 };
 
 use super::{TypeCache, Value, types};

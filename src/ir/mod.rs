@@ -31,7 +31,7 @@ pub use rewrite::{Rules, copy_body, rewrite, rewrite_where};
 pub(crate) use specialize::{Unpassable, specialize_calls};
 pub use typing::TypeCache;
 pub use validate::validate;
-pub(crate) use validate::{UnemittedFields, check_scopes};
+pub(crate) use validate::{UnemittedFields, check_assumptions, check_scopes};
 
 /// An expression of the function at hand.
 pub type Value = naga::Handle<naga::Expression>;

@@ -127,7 +127,7 @@ impl Shader {
     /// Beyond what naga's validator asks, each expression must be emitted once, and be in scope
     /// wherever it is used.
     pub fn from_module(module: Module) -> Result<Self> {
-        front::module::check(&module)?;
+        ir::check_assumptions(&module)?;
         Self::new(Read { module, ..Read::default() }, Language::NagaIr, None)
     }
 

@@ -75,7 +75,15 @@ impl Stage {
     /// The stage for entry point `index` of `module`, whose [`Interface::of`] is `interface`.
     pub(crate) fn new(module: Module, index: usize, interface: Interface, origin: Origin) -> Self {
         let code = Code::Complete(origin);
-        Self { module, index, interface, code, requests: Vec::new(), has_unused_items: false, mistake: None }
+        Self {
+            module,
+            index,
+            interface,
+            code,
+            requests: Vec::new(),
+            has_unused_items: false,
+            mistake: None,
+        }
     }
 
     /// A stage that does nothing yet, in a `module` that has no entry point.
@@ -202,8 +210,9 @@ impl Stage {
             return Err(Error::new(ErrorKind::EntryPoint, message));
         }
         if module.overrides.len() > self.module.overrides.len() {
-            return Err(Error::new(ErrorKind::Override, "a pass cannot add an override")
-                .note("use a literal, or `Stage::add_parameter` for a value that changes per draw"));
+            return Err(Error::new(ErrorKind::Override, "a pass cannot add an override").note(
+                "use a literal, or `Stage::add_parameter` for a value that changes per draw",
+            ));
         }
         self.interface = Interface::of_stage(&module, &module.entry_points[0])?;
         crate::limits::module::break_up_deep_expressions(&mut module);

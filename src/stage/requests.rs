@@ -6,7 +6,10 @@
 use naga::{AddressSpace, Handle, Module, ResourceBinding, Scalar, StorageAccess, Type, TypeInner};
 
 use super::Stage;
-use crate::{Error, ErrorKind, ir::{Builder, Global, Value, types}};
+use crate::{
+    Error, ErrorKind,
+    ir::{Builder, Global, Value, types},
+};
 
 /// No pipeline layout has this many groups.
 const PLACEHOLDER_GROUP: u32 = u32::MAX - 1;
@@ -55,8 +58,10 @@ impl Stage {
         access: StorageAccess,
         ty: impl FnOnce(&mut Module) -> Handle<Type>,
     ) -> Global {
-        // No target has write-only buffers.
-        let access = access | StorageAccess::LOAD;
+        // A buffer is either read-only or read-write.
+        let writes = access.intersects(StorageAccess::STORE | StorageAccess::ATOMIC);
+        let access =
+            if writes { StorageAccess::LOAD | StorageAccess::STORE } else { StorageAccess::LOAD };
         let ty = ty(&mut self.module);
         let buffer = self.request(name, RequestKind::Buffer, AddressSpace::Storage { access }, ty);
         let variable = &mut self.module.global_variables[buffer];

@@ -8,7 +8,10 @@ use naga::{
 };
 
 use super::{Interface, Leaf, Port, body::Body};
-use crate::ir::{Builder, Value, types, walk::{self, Reference}};
+use crate::ir::{
+    Builder, Value, types,
+    walk::{self, Reference},
+};
 
 /// The code of all edits so far: their prologues, the shader, and their epilogues.
 #[derive(Clone, Debug)]
@@ -51,7 +54,9 @@ impl Edited {
         let (values, locals) = (self.code.expressions.len(), self.code.local_variables.len());
         let mut all_own = self.outputs.iter().all(|output| output.index() < values);
         let mut check = |reference: Reference<'_>, values: usize| match reference {
-            Reference::Operand(value) | Reference::Result(value) => all_own &= value.index() < values,
+            Reference::Operand(value) | Reference::Result(value) => {
+                all_own &= value.index() < values
+            }
             Reference::Local(local) => all_own &= local.index() < locals,
             _ => {}
         };

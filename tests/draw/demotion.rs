@@ -29,12 +29,15 @@ fn the_neighbour_of_a_discarded_fragment_keeps_its_derivatives() {
         .unwrap();
         let bindings = vec![Binding::read_only(0, 0, &Gpu::get().buffer(&[1.0_f32; 1000]))];
         let scene = Scene { bindings, target: row(8), ..Scene::default() };
-        // The device is opened without the feature that the first route asks for.
-        for route in &ROUTES[usize::from(!attribute.is_empty())..] {
+        let draw = Draw::of(stages(&shader).to_spirv(&SpirvTarget::default()).unwrap());
+        let draw = Draw { bindings: scene.bindings.clone(), target: scene.target, ..draw };
+        // wgpu's routes ask for a feature for the attribute, which the device is opened without.
+        let routes = ROUTES.iter().filter(|_| attribute.is_empty());
+        let images = routes.map(|route| route.draw(&stages(&shader), &scene));
+        for image in images.chain([Gpu::get().draw(&draw)]) {
             // The last quad is clear of the diagonal, along which clipping splits the triangle.
-            let image = route.draw(&stages(&shader), &scene);
-            assert_eq!(image.colors[6..8], [[0.0; 4], [1000.0, 0.0, 10.0, 1.0]], "{route:?}");
-            assert_eq!(image.depths[6..8], [depth, 0.5], "{route:?}");
+            assert_eq!(image.colors[6..8], [[0.0; 4], [1000.0, 0.0, 10.0, 1.0]]);
+            assert_eq!(image.depths[6..8], [depth, 0.5]);
         }
     }
 }
@@ -67,8 +70,8 @@ fn assert_shows_the_distance(colors: &[[f32; 4]]) {
 #[test]
 fn an_extracted_fragment_stage_keeps_its_clip_inputs() {
     let shader = reading_a_distance(2);
-    let [vertex, fragment] =
-        ["vs", "fs"].map(|name| Shader::from_module(shader.entry(name).unwrap().extract()).unwrap());
+    let [vertex, fragment] = ["vs", "fs"]
+        .map(|name| Shader::from_module(shader.entry(name).unwrap().extract()).unwrap());
     let pipeline =
         RenderPipeline::new(vertex.entry("vs").unwrap()).fragment(fragment.entry("fs").unwrap());
     let scene = Scene { target: row(4), ..Scene::default() };
@@ -85,7 +88,8 @@ fn separately_compiled_stages_pass_native_clip_distances_within_wgpus_limit() {
         let shader = reading_a_distance(count);
         let [vs, fs] = ["vs", "fs"].map(|name| SingleStage::new(shader.entry(name).unwrap()));
         let naga = |stage: &SingleStage<'_>| stage.to_naga().unwrap().stage;
-        let spirv = |stage: &SingleStage<'_>| stage.to_spirv(&SpirvTarget::default()).unwrap().stage;
+        let spirv =
+            |stage: &SingleStage<'_>| stage.to_spirv(&SpirvTarget::default()).unwrap().stage;
         for draw in [
             Draw::new(naga(&vs).into(), Some(naga(&fs).into())),
             Draw::new(spirv(&vs).into(), Some(spirv(&fs).into())),

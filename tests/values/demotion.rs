@@ -39,7 +39,11 @@ fn draw(attributes: &str, code: &str) -> Drawn {
 #[track_caller]
 fn assert_right_column(drawn: &Drawn, d: f32, code: &str) {
     let colors = [DISCARDED, [d, 0.0, 0.0, 1.0], DISCARDED, [d, 1.0, 0.0, 1.0]];
-    assert_eq!((&drawn.colors[..], &drawn.buffers[&1][..]), (&colors[..], &[0, 1, 0, 1][..]), "{code}");
+    assert_eq!(
+        (&drawn.colors[..], &drawn.buffers[&1][..]),
+        (&colors[..], &[0, 1, 0, 1][..]),
+        "{code}"
+    );
 }
 
 #[test]
@@ -135,7 +139,13 @@ fn compiled(declarations: &str, code: &str) -> String {
             return vec4f(d);
          }}"
     ));
-    stages(&shader).inspect(&crate::modules::validate_after).to_wgsl().unwrap().fragment.unwrap().code
+    stages(&shader)
+        .inspect(&crate::modules::validate_after)
+        .to_wgsl()
+        .unwrap()
+        .fragment
+        .unwrap()
+        .code
 }
 
 #[test]

@@ -100,7 +100,8 @@ fn on_metal(pipeline: RenderPipeline<'_>, buffers: &Buffers, values: &Values) ->
     let finished = fragment.run(&bindings, &[host::quad(&vertices, 2.0, [0.5, 0.5])]).unwrap();
 
     let lanes = finished.lanes.iter();
-    let colors = lanes.map(|lane| if lane.discarded { [0.0; 4] } else { lane.outputs.get("color(0)") });
+    let colors =
+        lanes.map(|lane| if lane.discarded { [0.0; 4] } else { lane.outputs.get("color(0)") });
     let mut buffers = buffers.clone();
     buffers.extend(finished.buffers.keys().map(|&at| (at, finished.words(at))));
     Drawn { colors: colors.collect(), buffers }

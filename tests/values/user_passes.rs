@@ -63,8 +63,10 @@ fn a_pass_gets_bounds_checks() {
 fn a_pass_works_on_spirv() {
     let source = "layout(location = 0) out vec4 color;
         void main() { color = vec4(floor(gl_FragCoord.xy), 3, 1); }";
-    let (wgsl, spirv) = (quad::shader(""), Shader::from_spirv(&glslang::compile("frag", source)).unwrap());
-    let pipeline = RenderPipeline::new(wgsl.entry("vs").unwrap()).fragment(spirv.entry("main").unwrap());
+    let (wgsl, spirv) =
+        (quad::shader(""), Shader::from_spirv(&glslang::compile("frag", source)).unwrap());
+    let pipeline =
+        RenderPipeline::new(wgsl.entry("vs").unwrap()).fragment(spirv.entry("main").unwrap());
     assert_eq!(history(pipeline, 1, 0), (1, [1.0, 1.0, 3.0, 1.0]));
 }
 
@@ -146,8 +148,8 @@ fn stages_share_a_varying_a_buffer_and_a_parameter() {
 fn wgpu_binds_a_buffer_that_one_stage_reads_and_another_writes() {
     let shader = quad::shader(FRAGMENT);
     let pipeline = stages(&shader).pass("share", share).pass("mark", |stage| {
+        let table = add_words(stage, "table", StorageAccess::STORE);
         if stage.kind() == ShaderStage::Fragment {
-            let table = add_words(stage, "table", StorageAccess::STORE);
             stage.edit(|b, _| b.store(b.field(b.global(table), 2), 7_u32));
         }
         Ok(())
@@ -166,7 +168,10 @@ fn wgpu_binds_a_buffer_that_one_stage_reads_and_another_writes() {
         bound.set(pass, &[]);
         pass.draw(0..3, 0..1);
     });
-    assert_eq!((image.colors[1], gpu.read::<u32>(&table)), ([10.0, 0.0, 20.0, 10.0], vec![4, 16, 7]));
+    assert_eq!(
+        (image.colors[1], gpu.read::<u32>(&table)),
+        ([10.0, 0.0, 20.0, 10.0], vec![4, 16, 7])
+    );
 }
 
 #[test]
@@ -179,18 +184,23 @@ fn code_after_a_kernel_runs_after_an_early_return_and_is_checked() {
          }",
     )
     .unwrap();
-    let state = State { pulling_group: Some(0), first_pulling_binding: PARAMETERS.binding, ..State::default() };
-    let pipeline = ComputePipeline::new(shader.entry("main").unwrap()).state(state).pass("log", |stage| {
-        let log = add_words(stage, "log", StorageAccess::STORE);
-        stage.edit(|b, wrapper| {
-            let lane = wrapper.builtin(b, BuiltIn::LocalInvocationIndex);
-            wrapper.run_shader(b);
-            // WGSL defines division by zero, and takes a shift count modulo 32.
-            let value = b.shift_left(b.divide(12_u32, lane), b.add(lane, 32_u32));
-            b.store(b.element(b.global(log), lane), value);
+    let state = State {
+        pulling_group: Some(0),
+        first_pulling_binding: PARAMETERS.binding,
+        ..State::default()
+    };
+    let pipeline =
+        ComputePipeline::new(shader.entry("main").unwrap()).state(state).pass("log", |stage| {
+            let log = add_words(stage, "log", StorageAccess::STORE);
+            stage.edit(|b, wrapper| {
+                let lane = wrapper.builtin(b, BuiltIn::LocalInvocationIndex);
+                wrapper.run_shader(b);
+                // WGSL defines division by zero, and takes a shift count modulo 32.
+                let value = b.shift_left(b.divide(12_u32, lane), b.add(lane, 32_u32));
+                b.store(b.element(b.global(log), lane), value);
+            });
+            Ok(())
         });
-        Ok(())
-    });
     let expected = [vec![0, 1, 0, 1], vec![12, 24, 24, 32]];
 
     let gpu = Gpu::get();
@@ -201,7 +211,8 @@ fn code_after_a_kernel_runs_after_an_early_return_and_is_checked() {
     ];
     for stage in on_vulkan {
         let buffers = [0, 1].map(|_| gpu.buffer(&[0_u32; 4]));
-        let bindings = [Binding::storage(0, 0, &buffers[0]), Binding::storage(0, FIRST, &buffers[1])];
+        let bindings =
+            [Binding::storage(0, 0, &buffers[0]), Binding::storage(0, FIRST, &buffers[1])];
         gpu.dispatch(&Dispatch::new(stage, bindings));
         assert_eq!(buffers.map(|buffer| gpu.read::<u32>(&buffer)), expected);
     }

@@ -1,8 +1,6 @@
 //! Gives `discard` the meaning that it has in WGSL.
 
-use naga::{
-    Block, Expression, Function, Module, SampleLevel, ShaderStage, Span, Statement,
-};
+use naga::{Block, Expression, Function, Module, SampleLevel, ShaderStage, Span, Statement};
 
 use super::{declare_flag, suppress_when};
 use crate::ir::{self, Builder, FunctionId, Global, Rules, Value, walk};

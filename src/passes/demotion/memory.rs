@@ -2,7 +2,10 @@
 
 use naga::{AddressSpace, Expression, Function, ImageClass, Module, Statement, TypeInner};
 
-use crate::{intrinsics::{Effects, Intrinsic}, ir::{self, Global, Value}};
+use crate::{
+    intrinsics::{Effects, Intrinsic},
+    ir::{self, Global, Value},
+};
 
 /// A storage buffer or a texture, or one struct member of a buffer. The elements of an array are
 /// not told apart.
@@ -20,7 +23,8 @@ impl Region {
         if let Expression::FunctionArgument(index) = function.expressions[target] {
             // Only `function` and `private` pointers can be arguments.
             let ty = &module.types[function.arguments.get(index as usize)?.ty].inner;
-            let is_texture = matches!(ty, TypeInner::Image { class: ImageClass::Storage { .. }, .. });
+            let is_texture =
+                matches!(ty, TypeInner::Image { class: ImageClass::Storage { .. }, .. });
             return is_texture.then(|| Self { variable: None, members: Vec::new() });
         }
         let variable = ir::root_global(function, target)?;
@@ -46,7 +50,8 @@ impl Region {
         if self.variable == other.variable {
             return self.members.iter().zip(&other.members).all(|(own, other)| own == other);
         }
-        match [self, other].map(|region| region.variable.map(|each| &module.global_variables[each])) {
+        match [self, other].map(|region| region.variable.map(|each| &module.global_variables[each]))
+        {
             [Some(own), Some(other)] => own.binding == other.binding,
             either => either.iter().flatten().all(|each| each.space == AddressSpace::Handle),
         }
@@ -69,5 +74,7 @@ pub(super) fn write_target(module: &Module, statement: &Statement) -> Option<Val
 
 /// Whether `statement` has an effect outside the invocation.
 pub(super) fn has_side_effect(module: &Module, function: &Function, statement: &Statement) -> bool {
-    matches!(statement, Statement::DebugPrintf { .. }) || write_target(module, statement).is_some_and(|to| Region::of(module, function, to).is_some())
+    matches!(statement, Statement::DebugPrintf { .. })
+        || write_target(module, statement)
+            .is_some_and(|to| Region::of(module, function, to).is_some())
 }

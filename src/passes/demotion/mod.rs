@@ -12,7 +12,10 @@ use naga::{AtomicFunction, Module, Scalar, Statement, TypeInner};
 
 pub(crate) use self::discards::demote_discards;
 use self::memory::has_side_effect;
-use crate::{intrinsics::{ImageAtomic, Intrinsic}, ir::{self, Builder, Global, Rules, Value, types, walk}};
+use crate::{
+    intrinsics::{ImageAtomic, Intrinsic},
+    ir::{self, Builder, Global, Rules, Value, types, walk},
+};
 
 /// Where the flag that suppresses writes is set.
 #[derive(Clone, Copy, PartialEq)]
@@ -71,9 +74,10 @@ fn writers(module: &Module) -> Vec<ir::FunctionId> {
 /// What a compare-exchange on a texel expects to find. Returning that ends a retry loop.
 fn expected_texel(b: &Builder<'_>, statement: &Statement) -> Option<Value> {
     match (b.inspect(|module, _| Intrinsic::called_by(module, statement))?, statement) {
-        (Intrinsic::ImageAtomic(ImageAtomic::CompareExchange), Statement::Call { arguments, .. }) => {
-            arguments.last().copied()
-        }
+        (
+            Intrinsic::ImageAtomic(ImageAtomic::CompareExchange),
+            Statement::Call { arguments, .. },
+        ) => arguments.last().copied(),
         _ => None,
     }
 }
@@ -102,7 +106,8 @@ impl Rules for Suppress {
                 b.push(Statement::Atomic { pointer, fun, value, result });
                 None
             }
-            Statement::Atomic { result: Some(result), .. } | Statement::Call { result: Some(result), .. } => {
+            Statement::Atomic { result: Some(result), .. }
+            | Statement::Call { result: Some(result), .. } => {
                 let ty = b.type_of(result)?.handle()?;
                 let previous = b.local("previous", ty);
                 let assumed = expected_texel(b, &statement).unwrap_or_else(|| b.zero(ty));

@@ -46,7 +46,8 @@ pub(super) fn analyze(module: &Module, id: FunctionId, facts: &mut Facts) {
     if let Some(returns) = pass.block(&function.body).returns {
         pass.taint_stores(returns.stores_before, returns.condition);
         pass.facts.grew |= pass.summary.result.join(&returns.condition);
-        pass.facts.grew |= pass.summary.kills.as_mut().is_some_and(|on| on.join(&returns.condition));
+        pass.facts.grew |=
+            pass.summary.kills.as_mut().is_some_and(|on| on.join(&returns.condition));
     }
     pass.facts.summaries[index] = pass.summary;
 }
@@ -115,7 +116,9 @@ impl Pass<'_> {
                 jumps.returns = Some(Jump { state: State::default(), ..self.jump() });
             }
             Statement::Kill => jumps.returns = Some(self.kill(Taint::NONE)),
-            Statement::Call { function, ref arguments, result } if write_target(self.module, statement).is_none() => {
+            Statement::Call { function, ref arguments, result }
+                if write_target(self.module, statement).is_none() =>
+            {
                 jumps.returns = self.call(function, arguments, result);
             }
             _ => self.operation(statement),
