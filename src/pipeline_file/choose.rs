@@ -155,14 +155,14 @@ impl PipelineFile {
         let mut pipeline = RenderPipeline::new(vertex).fragment(fragment).state(self.state.clone());
         match (control, evaluation) {
             (Some(control), Some(evaluation)) => {
-                pipeline = unsupported(control).and(unsupported(evaluation))?
+                pipeline = pipeline.tessellation(control, evaluation)
             }
             (Some(entry), None) => return Err(unpaired(entry, PrimitiveKind::Evaluation)),
             (None, Some(entry)) => return Err(unpaired(entry, PrimitiveKind::Control)),
             (None, None) => {}
         }
         if let Some(geometry) = geometry {
-            pipeline = unsupported(geometry)?;
+            pipeline = pipeline.geometry(geometry);
         }
         Ok(pipeline)
     }
@@ -329,8 +329,4 @@ fn unpaired(entry: PrimitiveEntry<'_>, missing: PrimitiveKind) -> Error {
     let message =
         format!("the {kind} stage `{name}` needs a {missing} stage, and the inputs have none");
     Error::new(ErrorKind::EntryPoint, message).note("give the files of all stages together")
-}
-
-fn unsupported<'a>(entry: PrimitiveEntry<'_>) -> Result<RenderPipeline<'a>> {
-    Err(Error::new(ErrorKind::Unsupported, format!("{} stages are not supported", entry.kind())))
 }
