@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use naga::{AddressSpace, Binding, BuiltIn, Module, ShaderStage, valid::ModuleInfo};
+use naga::{
+    AddressSpace, Binding, BuiltIn, Module, ShaderStage,
+    valid::{Capabilities, ModuleInfo, ValidationFlags, Validator},
+};
 
-use super::{MetalRequirements, Resource, Varying};
+use super::{MetalRequirements, Resource, SampleType, Texture, Varying};
 use crate::{
-    Result,
+    Result, Shader,
     ir::types,
     passes::robustness::BindingArrayCounts,
     stage::{Interface, Leaf},
@@ -107,6 +110,36 @@ impl StageReflection {
         varyings.any(|each| each.binding == Binding::BuiltIn(builtin))
     }
 
+    /// Gives the textures that only dead code samples the type that they have in `shader`, so that no
+    /// layout depends on what was optimized away.
+    #[expect(dead_code)]
+    pub(crate) fn restore_sample_types(&mut self, shader: &Shader) {
+        let mut textures = self.resources.iter().filter_map(|resource| resource.texture);
+        if !textures
+            .any(|it| it.sample_type == SampleType::UnfilterableFloat && it.format.is_none())
+        {
+            return;
+        }
+        // A stage that we generated is not in the shader.
+        let Ok(entry) = shader.find_entry(Some(&self.name), Some(self.stage)) else { return };
+        let module = entry.extract();
+        if let Ok(info) =
+            Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(&module)
+        {
+            self.mark_sampled(&module, &info);
+        }
+    }
+
+    /// Marks the textures that the entry point of `module` uses with a sampler.
+    fn mark_sampled(&mut self, module: &Module, info: &ModuleInfo) {
+        let pairs = info.get_entry_point(0).sampling_set.iter();
+        let sampled: BTreeSet<_> =
+            pairs.filter_map(|pair| module.global_variables[pair.image].binding).collect();
+        let resources =
+            self.resources.iter_mut().filter(|it| sampled.contains(&it.resource_binding()));
+        resources.filter_map(|resource| resource.texture.as_mut()).for_each(Texture::mark_sampled);
+    }
+
     /// Describes a module that has one entry point, as far as the target makes no difference.
     pub(crate) fn of(
         module: &Module,
@@ -135,7 +168,7 @@ impl StageReflection {
         };
 
         let uses = info.get_entry_point(0);
-        for (handle, global) in
+        for (_, global) in
             module.global_variables.iter().filter(|&(handle, _)| !uses[handle].is_empty())
         {
             let size = || types::size_of(module, global.ty);
@@ -147,18 +180,11 @@ impl StageReflection {
                     let (name, size) = (global.name.clone(), size().next_multiple_of(16));
                     stage.workgroup_memory.push(WorkgroupVariable { name, size });
                 }
-                _ => {
-                    let Some(mut resource) = Resource::of(module, global, counts) else { continue };
-                    if let Some(texture) = &mut resource.texture
-                        && uses.sampling_set.iter().any(|pair| pair.image == handle)
-                    {
-                        texture.mark_sampled();
-                    }
-                    stage.resources.push(resource);
-                }
+                _ => stage.resources.extend(Resource::of(module, global, counts)),
             }
         }
         stage.resources.sort_by_key(Resource::resource_binding);
+        stage.mark_sampled(module, info);
         Ok(stage)
     }
 }
