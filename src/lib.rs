@@ -54,7 +54,7 @@ pub mod wgpu;
 
 pub use back::{
     WriterChecks,
-    msl::{ArgumentBuffers, MslSlots, MslTarget, VertexBufferSizes},
+    msl::{ArgumentBuffers, MathMode, MslSlots, MslTarget, VertexBufferSizes},
     spirv::SpirvTarget,
     wgsl::WgslTarget,
 };

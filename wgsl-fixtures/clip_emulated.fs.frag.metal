@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -24,6 +27,21 @@ uint fs_inner(
     return _e7;
 }
 
+fs_outputs fs_body(
+    metal::float4 clip_0_,
+    device metal::atomic_uint& count,
+    thread bool& clipped
+) {
+    bool dropped = !(metal::all(clip_0_ >= metal::float4(0.0)));
+    clipped = dropped;
+    uint _e7 = fs_inner(count, clipped);
+    if (dropped) {
+        metal::discard_fragment();
+        return fs_outputs {};
+    }
+    return fs_outputs {_e7};
+}
+
 struct fsInput {
     metal::float4 clip_0_ [[user(loc0), center_perspective]];
 };
@@ -31,17 +49,10 @@ struct fsOutput {
     uint color [[color(0)]];
 };
 fragment fsOutput fs(
-  fsInput varyings [[stage_in]]
-, device metal::atomic_uint& count [[buffer(0)]]
+    fsInput varyings [[stage_in]],
+    device metal::atomic_uint& count [[buffer(0)]]
 ) {
     bool clipped = {};
-    const auto clip_0_ = varyings.clip_0_;
-    bool dropped = !(metal::all(clip_0_ >= metal::float4(0.0)));
-    clipped = dropped;
-    uint _e7 = fs_inner(count, clipped);
-    if (dropped) {
-        metal::discard_fragment();
-    }
-    const auto _tmp = fs_outputs {_e7};
-    return fsOutput { _tmp.color };
+    const auto returned = fs_body(varyings.clip_0_, count, clipped);
+    return fsOutput { returned.color };
 }

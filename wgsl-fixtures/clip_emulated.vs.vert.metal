@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -18,23 +21,28 @@ struct vs_outputs {
 };
 
 Out vs_inner(
+    metal::float4 p
+) {
+    return Out {p, type_2 {{p.x, p.y}}};
+}
+
+vs_outputs vs_body(
     metal::float4 p_1
 ) {
-    return Out {p_1, type_2 {{p_1.x, p_1.y}}};
+    Out _e1 = vs_inner(p_1);
+    return vs_outputs {metal::float4(_e1.d.inner[0], _e1.d.inner[1], 1.0, 1.0), _e1.position};
 }
 
 struct vsInput {
-    metal::float4 p [[attribute(0)]];
+    metal::float4 p_1 [[attribute(0)]];
 };
 struct vsOutput {
     metal::float4 clip_0_ [[user(loc0), center_perspective]];
     metal::float4 position [[position]];
 };
 vertex vsOutput vs(
-  vsInput varyings [[stage_in]]
+    vsInput varyings [[stage_in]]
 ) {
-    const auto p = varyings.p;
-    Out _e1 = vs_inner(p);
-    const auto _tmp = vs_outputs {metal::float4(_e1.d.inner[0], _e1.d.inner[1], 1.0, 1.0), _e1.position};
-    return vsOutput { _tmp.clip_0_, _tmp.position };
+    const auto returned = vs_body(varyings.p_1);
+    return vsOutput { returned.clip_0_, returned.position };
 }

@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -8,18 +11,11 @@ struct depth_only_outputs {
     uint sample_mask;
 };
 
-struct depth_onlyInput {
-    metal::float4 clip_0_ [[user(loc0), center_perspective]];
-};
-struct depth_onlyOutput {
-    uint sample_mask [[sample_mask]];
-};
-fragment depth_onlyOutput depth_only(
-  depth_onlyInput varyings [[stage_in]]
-, metal::float4 position [[position]]
-, uint sample_mask [[sample_mask]]
+depth_only_outputs depth_only_body(
+    metal::float4 clip_0_,
+    metal::float4 position,
+    uint sample_mask
 ) {
-    const auto clip_0_ = varyings.clip_0_;
     metal::float4 _e3 = clip_0_ * position.w;
     metal::float4 _e4 = metal::dfdx(_e3);
     metal::float4 _e5 = metal::dfdy(_e3);
@@ -27,7 +23,22 @@ fragment depth_onlyOutput depth_only(
     bool dropped = (sample_mask & samples_in_front) == 0u;
     if (dropped) {
         metal::discard_fragment();
+        return depth_only_outputs {};
     }
-    const auto _tmp = depth_only_outputs {samples_in_front};
-    return depth_onlyOutput { _tmp.sample_mask };
+    return depth_only_outputs {samples_in_front};
+}
+
+struct depth_onlyInput {
+    metal::float4 clip_0_ [[user(loc0), center_perspective]];
+};
+struct depth_onlyOutput {
+    uint sample_mask [[sample_mask]];
+};
+fragment depth_onlyOutput depth_only(
+    metal::float4 position0 [[position]],
+    uint sample_mask0 [[sample_mask]],
+    depth_onlyInput varyings [[stage_in]]
+) {
+    const auto returned = depth_only_body(varyings.clip_0_, position0, sample_mask0);
+    return depth_onlyOutput { returned.sample_mask };
 }

@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -17,9 +20,17 @@ uint naga_f2u32(float value) {
 
 float fs_inner(
     type_2 d,
+    metal::float4 at
+) {
+    return d.inner[metal::min(naga_f2u32(at.x), 1u)];
+}
+
+fs_outputs fs_body(
+    metal::float4 clip_0_,
     metal::float4 at_1
 ) {
-    return d.inner[metal::min(naga_f2u32(at_1.x), 1u)];
+    float _e5 = fs_inner(type_2 {{clip_0_.x, clip_0_.y}}, at_1);
+    return fs_outputs {_e5};
 }
 
 struct fsInput {
@@ -29,11 +40,9 @@ struct fsOutput {
     float color [[color(0)]];
 };
 fragment fsOutput fs(
-  fsInput varyings [[stage_in]]
-, metal::float4 at [[position]]
+    metal::float4 position [[position]],
+    fsInput varyings [[stage_in]]
 ) {
-    const auto clip_0_ = varyings.clip_0_;
-    float _e5 = fs_inner(type_2 {{clip_0_.x, clip_0_.y}}, at);
-    const auto _tmp = fs_outputs {_e5};
-    return fsOutput { _tmp.color };
+    const auto returned = fs_body(varyings.clip_0_, position);
+    return fsOutput { returned.color };
 }

@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -29,6 +32,17 @@ type_4 fs_inner(
     return type_4 {{in.lamps.inner[in.lamps.inner[0].id].gain, 0.0}};
 }
 
+fs_outputs fs_body(
+    float lamps_0_gain,
+    uint lamps_0_id,
+    float lamps_1_gain,
+    uint lamps_1_id,
+    metal::float4 position
+) {
+    type_4 _e9 = fs_inner(Varyings {metal::float4 {}, type_3 {{Lamp {lamps_0_gain, lamps_0_id}, Lamp {lamps_1_gain, lamps_1_id}}}});
+    return fs_outputs {_e9.inner[0], _e9.inner[1]};
+}
+
 struct fsInput {
     float lamps_0_gain [[user(loc1), flat]];
     uint lamps_0_id [[user(loc2), flat]];
@@ -40,14 +54,9 @@ struct fsOutput {
     float color_1_ [[color(1)]];
 };
 fragment fsOutput fs(
-  fsInput varyings [[stage_in]]
-, metal::float4 position [[position]]
+    metal::float4 position0 [[position]],
+    fsInput varyings [[stage_in]]
 ) {
-    const auto lamps_0_gain = varyings.lamps_0_gain;
-    const auto lamps_0_id = varyings.lamps_0_id;
-    const auto lamps_1_gain = varyings.lamps_1_gain;
-    const auto lamps_1_id = varyings.lamps_1_id;
-    type_4 _e9 = fs_inner(Varyings {position, type_3 {{Lamp {lamps_0_gain, lamps_0_id}, Lamp {lamps_1_gain, lamps_1_id}}}});
-    const auto _tmp = fs_outputs {_e9.inner[0], _e9.inner[1]};
-    return fsOutput { _tmp.color_0_, _tmp.color_1_ };
+    const auto returned = fs_body(varyings.lamps_0_gain, varyings.lamps_0_id, varyings.lamps_1_gain, varyings.lamps_1_id, position0);
+    return fsOutput { returned.color_0_, returned.color_1_ };
 }

@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -9,12 +12,17 @@ struct Blend {
     metal::float4 color;
 };
 
+Blend fs_body(
+) {
+    return Blend {metal::float4(0.5), metal::float4(1.0)};
+}
+
 struct fsOutput {
     metal::float4 weight [[color(0) index(1)]];
     metal::float4 color [[color(0) index(0)]];
 };
 [[early_fragment_tests]] fragment fsOutput fs(
 ) {
-    const auto _tmp = Blend {metal::float4(0.5), metal::float4(1.0)};
-    return fsOutput { _tmp.weight, _tmp.color };
+    const auto returned = fs_body();
+    return fsOutput { returned.weight, returned.color };
 }

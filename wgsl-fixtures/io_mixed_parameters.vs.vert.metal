@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -10,6 +13,17 @@ struct Extra {
     metal::float2 shift;
 };
 
+metal::float4 vs_body(
+    uint n,
+    Extra extra,
+    metal::float2 corner
+) {
+    if (n == extra.instance) {
+        return metal::float4 {};
+    }
+    return metal::float4(corner + extra.shift, 0.0, 1.0);
+}
+
 struct vsInput {
     metal::float2 shift [[attribute(1)]];
     metal::float2 corner [[attribute(0)]];
@@ -18,14 +32,13 @@ struct vsOutput {
     metal::float4 member [[position, invariant]];
 };
 vertex vsOutput vs(
-  vsInput varyings [[stage_in]]
-, uint n [[vertex_id]]
-, uint instance [[instance_id]]
+    uint vertex_id [[vertex_id]],
+    uint instance_id [[instance_id]],
+    vsInput varyings [[stage_in]]
 ) {
-    const Extra extra = { instance, {}, varyings.shift };
-    const auto corner = varyings.corner;
-    if (n == extra.instance) {
-        return vsOutput { metal::float4 {} };
-    }
-    return vsOutput { metal::float4(corner + extra.shift, 0.0, 1.0) };
+    Extra extra = {};
+    extra.instance = instance_id;
+    extra.shift = varyings.shift;
+    const auto returned = vs_body(vertex_id, extra, varyings.corner);
+    return vsOutput { returned };
 }

@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -32,18 +35,24 @@ metal::float4 vs_inner_1(
     return metal::float4(_e4.value);
 }
 
-struct vsInput {
-};
+vs_outputs_1 vs_body(
+    uint vertex_index,
+    thread uint& vertex_index_1,
+    device type_3 const& vertex_buffer_0_words
+) {
+    uint _e3 = vertex_buffer_0_words.inner[vertex_index];
+    metal::float4 _e5 = vs_inner_1(as_type<float>(_e3), vertex_index_1);
+    return vs_outputs_1 {_e5};
+}
+
 struct vsOutput {
     metal::float4 position [[position]];
 };
 vertex vsOutput vs(
-  uint vertex_index [[vertex_id]]
-, device type_3 const& vertex_buffer_0_words [[buffer(0)]]
+    uint vertex_id [[vertex_id]],
+    device type_3 const& vertex_buffer_0_words [[buffer(0)]]
 ) {
     uint vertex_index_1 = {};
-    uint _e3 = vertex_buffer_0_words.inner[vertex_index];
-    metal::float4 _e5 = vs_inner_1(as_type<float>(_e3), vertex_index_1);
-    const auto _tmp = vs_outputs_1 {_e5};
-    return vsOutput { _tmp.position };
+    const auto returned = vs_body(vertex_id, vertex_index_1, vertex_buffer_0_words);
+    return vsOutput { returned.position };
 }

@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -15,52 +18,55 @@ struct vs_outputs {
 };
 
 metal::float4 vs_inner(
-    metal::float2 a_1,
-    metal::float4 b_1,
-    metal::uint4 c_1,
-    float d_1
+    metal::float2 a,
+    metal::float4 b,
+    metal::uint4 c,
+    float d
 ) {
-    return (b_1 + static_cast<metal::float4>(c_1)) + metal::float4(a_1, d_1, 0.0);
-}
-uint naga_div(uint lhs, uint rhs) {
-    return lhs / metal::select(rhs, 1u, rhs == 0u);
+    return (b + static_cast<metal::float4>(c)) + metal::float4(a, d, 0.0);
 }
 
+vs_outputs vs_body(
+    uint vertex_index,
+    constant parameters_block& parameters,
+    device type_5 const& vertex_buffer_0_words
+) {
+    metal::float2 a_1 = {};
+    metal::float4 b_1 = {};
+    metal::uint4 c_1 = {};
+    float d_1 = {};
+    uint _e26 = parameters.vertex_buffer_0_size;
+    if (_e26 >= 20u) {
+        uint _e28 = _e26 - 20u;
+        uint _e35 = metal::min(vertex_index, (_e28 + ((_e28 * (_e28 + 1u)) << 31u)) / 28u) * 7u;
+        uint _e37 = vertex_buffer_0_words.inner[_e35];
+        uint _e41 = vertex_buffer_0_words.inner[_e35 + 1u];
+        uint _e46 = vertex_buffer_0_words.inner[_e35 + 3u];
+        uint _e71 = vertex_buffer_0_words.inner[_e35 + 4u];
+        a_1 = metal::float2(as_type<float>(_e37), as_type<float>(_e41));
+        b_1 = metal::float4(metal::max(static_cast<metal::float2>(metal::int2(as_type<int>(_e46 << 16u) >> 16u, as_type<int>(_e46) >> 16u)) / metal::float2(32767.0), metal::float2(-1.0)).x, 0.0, 0.0, 1.0);
+        c_1 = metal::uint4((_e46 >> 16u) & 255u, _e46 >> 24u, 0u, 1u);
+        d_1 = metal::unpack_unorm4x8_to_float(_e71).z;
+    } else {
+        b_1.w = 1.0;
+        c_1.w = 1u;
+    }
+    metal::float2 _e76 = a_1;
+    metal::float4 _e77 = b_1;
+    metal::uint4 _e78 = c_1;
+    float _e79 = d_1;
+    metal::float4 _e80 = vs_inner(_e76, _e77, _e78, _e79);
+    return vs_outputs {_e80};
+}
 
-struct vsInput {
-};
 struct vsOutput {
     metal::float4 position [[position]];
 };
 vertex vsOutput vs(
-  uint vertex_index [[vertex_id]]
-, constant parameters_block& parameters [[buffer(1)]]
-, device type_5 const& vertex_buffer_0_words [[buffer(0)]]
+    uint vertex_id [[vertex_id]],
+    constant parameters_block& parameters [[buffer(1)]],
+    device type_5 const& vertex_buffer_0_words [[buffer(0)]]
 ) {
-    metal::float2 a = {};
-    metal::float4 b = {};
-    metal::uint4 c = {};
-    float d = {};
-    uint _e4 = parameters.vertex_buffer_0_size;
-    if (_e4 >= 20u) {
-        uint _e16 = metal::min(vertex_index, naga_div(_e4 - 20u, 28u)) * 7u;
-        uint _e18 = vertex_buffer_0_words.inner[_e16];
-        uint _e23 = vertex_buffer_0_words.inner[_e16 + 1u];
-        uint _e29 = vertex_buffer_0_words.inner[_e16 + 3u];
-        uint _e48 = vertex_buffer_0_words.inner[_e16 + 4u];
-        a = metal::float2(as_type<float>(_e18), as_type<float>(_e23));
-        b = metal::float4(metal::unpack_snorm2x16_to_float(_e29).x, 0.0, 0.0, 1.0);
-        c = metal::uint4((_e29 >> 16u) & 255u, _e29 >> 24u, 0u, 1u);
-        d = metal::unpack_unorm4x8_to_float(_e48).z;
-    } else {
-        b.w = 1.0;
-        c.w = 1u;
-    }
-    metal::float2 _e55 = a;
-    metal::float4 _e56 = b;
-    metal::uint4 _e57 = c;
-    float _e58 = d;
-    metal::float4 _e59 = vs_inner(_e55, _e56, _e57, _e58);
-    const auto _tmp = vs_outputs {_e59};
-    return vsOutput { _tmp.position };
+    const auto returned = vs_body(vertex_id, parameters, vertex_buffer_0_words);
+    return vsOutput { returned.position };
 }

@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -21,18 +24,11 @@ struct parameters_block {
     type_4 buffer_0_0_size;
 };
 
-struct fsInput {
-    uint i [[user(loc0), flat]];
-};
-struct fsOutput {
-    uint member [[color(0)]];
-};
-fragment fsOutput fs(
-  fsInput varyings [[stage_in]]
-, device NagaArgumentBufferWrapper<device List*>* lists [[buffer(0)]]
-, constant parameters_block& parameters [[buffer(1)]]
+uint fs_body(
+    uint i,
+    device NagaArgumentBufferWrapper<device List*>* lists,
+    constant parameters_block& parameters
 ) {
-    const auto i = varyings.i;
     uint loaded = {};
     uint _e14 = metal::min(i, 5u);
     uint _e22 = parameters.buffer_0_0_size.inner[_e14 >> 2u][_e14 & 3u];
@@ -44,5 +40,20 @@ fragment fsOutput fs(
         loaded = uint {};
     }
     uint _e36 = loaded;
-    return fsOutput { _e36 };
+    return _e36;
+}
+
+struct fsInput {
+    uint i [[user(loc0), flat]];
+};
+struct fsOutput {
+    uint member [[color(0)]];
+};
+fragment fsOutput fs(
+    fsInput varyings [[stage_in]],
+    device NagaArgumentBufferWrapper<device List*>* lists [[buffer(0)]],
+    constant parameters_block& parameters [[buffer(1)]]
+) {
+    const auto returned = fs_body(varyings.i, lists, parameters);
+    return fsOutput { returned };
 }

@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -16,22 +19,16 @@ struct parameters_block {
     uint buffer_0_0_size;
 };
 
-struct fsOutput {
-    metal::float4 member [[color(0)]];
-};
-fragment fsOutput fs(
-  device Lights const& lights [[buffer(0)]]
-, constant parameters_block& parameters [[buffer(1)]]
+metal::float4 fs_body(
+    device Lights const& lights,
+    constant parameters_block& parameters
 ) {
     metal::float4 sum = metal::float4 {};
     uint i = 0u;
     uint loaded = {};
     metal::float4 loaded_1 = {};
-    uint2 loop_bound = uint2(4294967295u);
     bool loop_init = true;
     while(true) {
-        if (metal::all(loop_bound == uint2(0u))) { break; }
-        loop_bound -= uint2(loop_bound.y == 0u, 1u);
         if (!loop_init) {
             uint _e40 = i;
             i = _e40 + 1u;
@@ -59,5 +56,16 @@ fragment fsOutput fs(
         sum = _e17 + (_e36 * static_cast<float>(_e6));
     }
     metal::float4 _e42 = sum;
-    return fsOutput { _e42 };
+    return _e42;
+}
+
+struct fsOutput {
+    metal::float4 member [[color(0)]];
+};
+fragment fsOutput fs(
+    device Lights const& lights [[buffer(0)]],
+    constant parameters_block& parameters [[buffer(1)]]
+) {
+    const auto returned = fs_body(lights, parameters);
+    return fsOutput { returned };
 }

@@ -1,15 +1,18 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
 using metal::uint;
 
 
-[[max_total_threads_per_threadgroup(1)]] kernel void cs(
-  metal::texture2d_array<float, metal::access::sample> layers [[texture(0)]]
-, metal::texture2d_ms<float, metal::access::read> samples [[texture(1)]]
-, metal::texture2d_array<float, metal::access::write> result [[texture(2)]]
-, constant metal::int4& at [[buffer(0)]]
+void cs_body(
+    metal::texture2d_array<float, metal::access::sample> layers,
+    metal::texture2d_ms<float, metal::access::read> samples,
+    metal::texture2d_array<float, metal::access::write> result,
+    constant metal::int4& at
 ) {
     metal::int4 _e4 = at;
     metal::int2 _e5 = _e4.xy;
@@ -22,4 +25,13 @@ using metal::uint;
         result.write(_e27 + _e40, metal::uint2(_e5), _e7);
     }
     return;
+}
+
+[[max_total_threads_per_threadgroup(1)]] kernel void cs(
+    metal::texture2d_array<float, metal::access::sample> layers [[texture(0)]],
+    metal::texture2d_ms<float, metal::access::read> samples [[texture(1)]],
+    metal::texture2d_array<float, metal::access::write> result [[texture(2)]],
+    constant metal::int4& at [[buffer(0)]]
+) {
+    cs_body(layers, samples, result, at);
 }

@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -8,11 +11,16 @@ struct depth_only_outputs {
     uint sample_mask;
 };
 
+depth_only_outputs depth_only_body(
+) {
+    return depth_only_outputs {5u};
+}
+
 struct depth_onlyOutput {
     uint sample_mask [[sample_mask]];
 };
 fragment depth_onlyOutput depth_only(
 ) {
-    const auto _tmp = depth_only_outputs {5u};
-    return depth_onlyOutput { _tmp.sample_mask };
+    const auto returned = depth_only_body();
+    return depth_onlyOutput { returned.sample_mask };
 }

@@ -1,4 +1,7 @@
 // language: metal2.4
+#if __METAL_VERSION__ >= 320
+#pragma METAL fp math_mode(relaxed)
+#endif
 #include <metal_stdlib>
 #include <simd/simd.h>
 
@@ -16,21 +19,25 @@ struct fs_outputs {
 };
 
 O fs_inner(
-    uint covered_1
+    uint covered
 ) {
-    return O {metal::float4(1.0), covered_1 & 5u};
+    return O {metal::float4(1.0), covered & 5u};
 }
 
-struct fsInput {
-};
+fs_outputs fs_body(
+    uint covered_1
+) {
+    O _e3 = fs_inner(covered_1 & 6u);
+    return fs_outputs {_e3.c, _e3.keep & 6u};
+}
+
 struct fsOutput {
     metal::float4 c [[color(0)]];
     uint keep [[sample_mask]];
 };
 fragment fsOutput fs(
-  uint covered [[sample_mask]]
+    uint sample_mask [[sample_mask]]
 ) {
-    O _e3 = fs_inner(covered & 6u);
-    const auto _tmp = fs_outputs {_e3.c, _e3.keep & 6u};
-    return fsOutput { _tmp.c, _tmp.keep };
+    const auto returned = fs_body(sample_mask);
+    return fsOutput { returned.c, returned.keep };
 }

@@ -46,9 +46,10 @@ impl Backend for NagaTarget {
     }
 
     fn prepare(&self, module: &mut Module) -> Result<()> {
+        crate::intrinsics::lower_to_ir(module, self.traits().name)?;
         match self.platform {
             Platform::Vulkan => fixes::draw_parameters::declare(module)?,
-            Platform::PossiblyMetal => msl::fixes::rewrite_code(module)?,
+            Platform::PossiblyMetal => msl::fixes::rewrite_for_naga(module)?,
             Platform::Other => expand_inverse(module),
         }
         // On Vulkan, wgpu hands the module to naga's SPIR-V writer.

@@ -169,7 +169,7 @@ fn a_long_pointer_expression_used_many_times_has_bounded_output() {
     for text in [stage.to_msl(&MslTarget::default()), stage.to_wgsl()] {
         match text {
             Ok(output) => assert!(output.stage.code.len() < 4 << 20),
-            refused => drop(says(refused.map(drop), "64 MiB")),
+            refused => assert_over_limit(refused, "64 MiB"),
         }
     }
 }
@@ -184,7 +184,7 @@ fn long_names_passed_to_many_functions_stop_at_the_output_limit() {
     let source = kernel(&format!("{declared} fn f() {{ {used} }} {callers}"), &calls);
     let shader = Shader::from_wgsl(&source).unwrap();
     let stage = SingleStage::new(shader.entry("cs").unwrap());
-    says(stage.to_msl(&MslTarget::default()).map(drop), "64 MiB");
+    assert_over_limit(stage.to_msl(&MslTarget::default()), "64 MiB");
     stage.to_wgsl().unwrap();
     stage.to_spirv(&SpirvTarget::default()).unwrap();
 }
@@ -202,7 +202,7 @@ fn a_very_long_name_is_refused_or_stops_at_the_output_limit() {
 
     let shader = with_name(MAX_MODULE_NAME_BYTES).unwrap();
     let stage = SingleStage::new(shader.entry("cs").unwrap());
-    says(stage.to_msl(&MslTarget::default()).map(drop), "64 MiB");
+    assert_over_limit(stage.to_msl(&MslTarget::default()), "64 MiB");
     assert_over_limit(stage.to_wgsl(), "64 MiB");
     stage.to_spirv(&SpirvTarget { debug_names: true, ..Default::default() }).unwrap();
 }

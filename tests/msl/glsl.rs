@@ -8,7 +8,7 @@ use crate::{
     metal::{self, Values},
 };
 
-fn glsl(stage: &str, source: &str) -> Shader {
+pub fn glsl(stage: &str, source: &str) -> Shader {
     Shader::from_spirv(&glslang::compile_with(stage, source, &["--target-env", "vulkan1.1"]))
         .unwrap()
 }

@@ -15,8 +15,13 @@ mod seeded;
 #[path = "../support/vertex_formats.rs"]
 mod vertex_formats;
 
+mod address_spaces;
+mod argument_buffers;
+mod defaults;
 mod distances;
 mod fixtures;
+mod framebuffer_fetch;
+mod function_constants;
 mod generated_indices;
 mod glsl;
 mod interfaces;

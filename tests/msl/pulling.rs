@@ -1,8 +1,8 @@
 //! Pulled attributes have the values that the CPU decodes, and no vertex reaches past its buffer.
 
 use naga_pipeline::{
-    MslSlots, MslTarget, ParameterPlacement, RenderPipeline, Robustness, Shader, State,
-    VertexBuffer, VertexBufferSizes, VertexOffsets,
+    MslSlots, MslTarget, ParameterPlacement, Robustness, Shader, SingleStage, State, VertexBuffer,
+    VertexBufferSizes, VertexOffsets,
     naga::ShaderStage,
     wgpu_types::{
         VertexAttribute,
@@ -74,8 +74,8 @@ impl Echo {
         Self::new(buffers, inputs)
     }
 
-    fn pipeline(&self) -> RenderPipeline<'_> {
-        RenderPipeline::new(self.shader.entry("main").unwrap()).vertex_buffers(&self.buffers)
+    fn pipeline(&self) -> SingleStage<'_> {
+        SingleStage::new(self.shader.entry("main").unwrap()).vertex_buffers(&self.buffers)
     }
 
     /// Draws `indices` from `contents`, and compares each input with the CPU's reading of them.
@@ -120,6 +120,11 @@ fn first_vertices(count: usize) -> Vec<(u32, u32)> {
     (0..count as u32).map(|vertex| (vertex, 0)).collect()
 }
 
+/// A depth-only pipeline would lose the outputs that these tests look at.
+fn alone(stage: SingleStage<'_>) -> Stage {
+    Stage::alone(stage, &MslTarget::default())
+}
+
 #[test]
 fn every_format_feeds_every_input_type_at_every_offset_in_a_word() {
     for format in FORMATS {
@@ -136,15 +141,15 @@ fn every_format_feeds_every_input_type_at_every_offset_in_a_word() {
         }
         let echo = Echo::new(vec![buffer], inputs);
         let one_too_many = first_vertices(EDGE_VALUE_COUNT + 1);
-        echo.check(&Stage::vertex(echo.pipeline()), &[content], &one_too_many);
+        echo.check(&alone(echo.pipeline()), &[content], &one_too_many);
     }
 }
 
 /// The position that `wgsl` gives to one vertex.
 fn position(wgsl: &str, buffer: VertexBuffer, content: Vec<u8>, vertex: u32) -> [f32; 4] {
     let shader = Shader::from_wgsl(wgsl).unwrap();
-    let pipeline = RenderPipeline::new(shader.entry("vs").unwrap()).vertex_buffers([buffer]);
-    let drawn = Stage::vertex(pipeline).draw(&Bindings::vertex_buffers([content]), [(vertex, 0)]);
+    let pipeline = SingleStage::new(shader.entry("vs").unwrap()).vertex_buffers([buffer]);
+    let drawn = alone(pipeline).draw(&Bindings::vertex_buffers([content]), [(vertex, 0)]);
     drawn.unwrap()[0].get("position")
 }
 
@@ -177,7 +182,7 @@ fn each_buffer_steps_by_its_own_index_or_not_at_all() {
         layout(8, VertexStepMode::Instance, 1, [(Sint16x2, 4)]),
         layout(0, VertexStepMode::Vertex, 2, [(Uint32, 8)]),
     ]);
-    let stage = Stage::vertex(echo.pipeline());
+    let stage = alone(echo.pipeline());
     let indices = [(0, 0), (3, 0), (0, 2), (1, 1), (u32::MAX, 1), (1, u32::MAX)];
     echo.check(&stage, &[noise(16), vec![], noise(24), noise(12)], &indices);
     echo.check(&stage, &[noise(16), vec![], noise(23), noise(11)], &indices);
@@ -187,7 +192,7 @@ fn each_buffer_steps_by_its_own_index_or_not_at_all() {
 fn a_size_that_is_no_multiple_of_4_keeps_its_last_bytes() {
     let echo = Echo::widest(vec![per_vertex(4, [(Uint16, 0)])]);
     let bindings = Bindings::vertex_buffers([bytes([1_u16, 0, 2])]);
-    let drawn = Stage::vertex(echo.pipeline()).draw(&bindings, first_vertices(3)).unwrap();
+    let drawn = alone(echo.pipeline()).draw(&bindings, first_vertices(3)).unwrap();
     let seen: Vec<[u32; 4]> = drawn.iter().map(|outputs| outputs.get("user(loc0)")).collect();
     assert_eq!(seen, [[1, 0, 0, 1], [2, 0, 0, 1], [2, 0, 0, 1]]);
 }
@@ -195,7 +200,7 @@ fn a_size_that_is_no_multiple_of_4_keeps_its_last_bytes() {
 #[test]
 fn no_size_and_no_index_reaches_the_guard_page() {
     let echo = Echo::widest(vec![per_vertex(16, [(Float32x2, 0), (Unorm8, 9)])]);
-    let stage = Stage::vertex(echo.pipeline());
+    let stage = alone(echo.pipeline());
     let indices: Vec<_> = (0..4).chain(FAR_INDICES).map(|vertex| (vertex, 0)).collect();
     for size in 0..=33 {
         echo.check(&stage, &[noise(size)], &indices);
@@ -205,7 +210,7 @@ fn no_size_and_no_index_reaches_the_guard_page() {
 #[test]
 fn without_robustness_the_same_reads_reach_it() {
     let echo = Echo::widest(vec![per_vertex(16, [(Float32x2, 0), (Unorm8, 9)])]);
-    let stage = Stage::vertex(echo.pipeline().robustness(Robustness::Off));
+    let stage = alone(echo.pipeline().robustness(Robustness::Off));
     echo.check(&stage, &[noise(26)], &first_vertices(2));
     for (size, vertex) in [(0, 0), (6, 0), (26, 2), (26, u32::MAX)] {
         let drawn = stage.draw(&Bindings::vertex_buffers([noise(size)]), [(vertex, 0)]);
@@ -216,7 +221,7 @@ fn without_robustness_the_same_reads_reach_it() {
 #[test]
 fn vertex_0_can_lie_at_an_offset_given_in_the_immediates() {
     let echo = Echo::widest(vec![per_vertex(8, [(Uint16, 4)])]);
-    let stage = Stage::vertex(echo.pipeline().state(State {
+    let stage = alone(echo.pipeline().state(State {
         vertex_buffers: echo.buffers.clone(),
         vertex_offsets: VertexOffsets::Runtime,
         parameters: ParameterPlacement::Immediates { offset: Some(16) },
@@ -245,7 +250,7 @@ fn sizes_can_come_from_a_buffer_that_the_host_keeps_by_itself() {
     };
     let target = MslTarget { slots: [(ShaderStage::Vertex, slots)].into(), ..MslTarget::default() };
     let msl = echo.pipeline().to_msl(&target).unwrap();
-    let stage = Stage::new(&msl.vertex, &msl.reflection);
+    let stage = Stage::new(&msl.stage, &msl.reflection);
     echo.check(&stage, &[noise(10), noise(100), noise(4)], &first_vertices(4));
 }
 
@@ -267,7 +272,7 @@ fn generated_layouts_decode_at_any_size() {
             types.extend(attributes.iter().map(|(format, _, input)| *input.get(&inputs(*format))));
         }
         let echo = Echo::new(layouts, types);
-        let stage = Stage::vertex(echo.pipeline());
+        let stage = alone(echo.pipeline());
         let indices = (0..8).chain(FAR_INDICES);
         let indices: Vec<_> = indices.clone().zip(indices.rev()).collect();
         for sizes in sizes {

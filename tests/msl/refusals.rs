@@ -67,12 +67,6 @@ const NEVER: &[(&str, &str)] = &[
          MAIN { x.b = 1; }",
     ),
     (
-        "a binding array of uniform buffers",
-        "enable wgpu_binding_array; struct S { x: u32 } BUFFER x: u32;
-         @group(1) @binding(0) var<uniform> all: binding_array<S, 2>; // here
-         MAIN { x = all[x].x; }",
-    ),
-    (
         "a binding array of acceleration structures",
         "enable wgpu_binding_array; enable wgpu_ray_query;
          HANDLE all: binding_array<acceleration_structure, 2>; // here
@@ -291,13 +285,21 @@ fn what_no_version_has_is_refused() {
 }
 
 #[test]
-fn workgroup_variables_must_fit_in_31_slots() {
+fn a_mesh_stages_workgroup_variables_must_fit_in_31_slots() {
     let declared: String = (0..31).map(|at| format!("var<workgroup> w{at}: u32;\n")).collect();
     let used: String = (0..31).map(|at| format!("w{at} = 1;")).collect();
-    let wgsl =
-        |more| format!("{declared} var<workgroup> last: u32; // here\n MAIN {{ {used} {more} }}");
-    assert_eq!(metal::check(&compile(&shader(&wgsl("")), None).unwrap().stage.code), Ok(()));
-    assert_refused(&wgsl("last = 1;"), None, "a 32nd workgroup variable cannot be written in MSL");
+    let wgsl = format!(
+        "enable wgpu_mesh_shader; {declared}
+         struct Vertex {{ @builtin(position) place: vec4f }}
+         struct Primitive {{ @builtin(triangle_indices) corners: vec3u }}
+         {}",
+        MESH.replace("out.c = 1;", &used)
+    );
+    assert_refused(
+        &wgsl,
+        None,
+        "a 32nd workgroup variable of a task or mesh stage cannot be written in MSL",
+    );
 }
 
 /// The code for the first version that has the feature, and for an open one.

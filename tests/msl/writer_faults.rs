@@ -21,7 +21,7 @@ const MAIN: &str = "@compute @workgroup_size(1) fn main()";
 const SIZE: TextureSize = TextureSize { extent: [4, 4, 1], layers: 3, levels: 2, samples: 1 };
 
 /// Stock naga's MSL, with each resource in the slot of its `@binding`.
-fn stock(module: &Module) -> Result<String, String> {
+pub fn stock(module: &Module) -> Result<String, String> {
     let target = |binding: naga::ResourceBinding| {
         let slot = binding.binding as u8;
         let mut target = msl::BindTarget::default();
@@ -450,5 +450,5 @@ fn a_lane_index_in_a_struct_is_not_confused_with_its_namesake() {
     let task = SingleStage::new(shader.entry("main").unwrap()).to_msl(&MslTarget::default());
     let task = task.unwrap().stage.code;
     assert!(task.contains("uint laneIndex [[thread_index_in_threadgroup]]"), "{task}");
-    assert_eq!(task.matches("if (laneIndex == 0u)").count(), 2, "{task}");
+    assert_eq!(task.matches("if (laneIndex == 0u)").count(), 1, "{task}");
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use naga_pipeline::{
     CompiledStage, ComputePipeline, MslTarget, Reflection, RenderPipeline, Robustness, Shader,
+    SingleStage,
     naga::ResourceBinding,
     passes::parameters::{self, Placement},
-    reflection::{Parameters, ResourceKind, Role, Slot, StageReflection},
+    reflection::{Parameters, Residency, Resource, ResourceKind, Role, Slot, StageReflection},
 };
 
 use crate::{
@@ -14,7 +15,7 @@ use crate::{
     modules::validate_after,
 };
 
-/// What the application has, by `@binding`. The tests' shaders use one group.
+/// What the application has, by `@binding`. No two of the tests' groups share one.
 #[derive(Clone, Default)]
 pub struct Bindings {
     pub buffers: BTreeMap<u32, Vec<u8>>,
@@ -27,7 +28,7 @@ pub struct Bindings {
     pub parameters: parameters::Values,
 }
 
-/// The harness knows the elements of a binding array by numbers from this on.
+/// The harness knows what is in argument buffers by numbers from this on.
 pub const FIRST_ELEMENT: u32 = 200;
 
 impl Bindings {
@@ -40,8 +41,49 @@ impl Bindings {
         Self { vertex_buffers: buffers.into_iter().collect(), ..Self::default() }
     }
 
-    fn parameter_bytes(&self, layout: &parameters::Layout) -> Vec<u8> {
-        let at = |&binding| ResourceBinding { group: 0, binding };
+    /// Writes `resource` into the argument buffer at `slot`. For a single buffer, gives its key.
+    fn encode(
+        &self,
+        resource: &Resource,
+        bound: &mut Resources,
+        slot: u32,
+        offset: u32,
+    ) -> Option<u32> {
+        fn add<T>(all: &mut BTreeMap<u32, T>, new: T) -> u32 {
+            let key = all.keys().next_back().map_or(0, |last| last + 1).max(FIRST_ELEMENT);
+            all.insert(key, new);
+            key
+        }
+        let binding = &resource.binding;
+        let is_buffer =
+            matches!(resource.kind, ResourceKind::UniformBuffer | ResourceKind::StorageBuffer(_));
+        let keys: Vec<u32> = match (resource.kind, resource.count) {
+            (ResourceKind::Sampler, count) => (0..count.unwrap_or(1)).collect(),
+            (_, None) if is_buffer => vec![add(&mut bound.buffers, self.buffers[binding].clone())],
+            _ if is_buffer => self.buffer_arrays[binding]
+                .iter()
+                .map(|each| add(&mut bound.buffers, each.clone()))
+                .collect(),
+            _ => {
+                self.textures[binding].iter().map(|&each| add(&mut bound.textures, each)).collect()
+            }
+        };
+        let (table, ids) =
+            (bound.buffers.entry(slot).or_default(), bytes(keys.iter().map(|&key| u64::from(key))));
+        let range = offset as usize..offset as usize + ids.len();
+        table.resize(table.len().max(range.end), 0);
+        table[range].copy_from_slice(&ids);
+        let offsets = (offset..).step_by(8).map(|offset| (slot, offset));
+        bound.addresses.extend(offsets.zip(keys.iter().copied()).filter(|_| is_buffer));
+        (is_buffer && resource.count.is_none()).then(|| keys[0])
+    }
+
+    fn parameter_bytes(&self, layout: &parameters::Layout, resources: &[Resource]) -> Vec<u8> {
+        let at = |&binding| {
+            let own =
+                resources.iter().find(|each| each.role == Role::Shader && each.binding == binding);
+            ResourceBinding { group: own.map_or(0, |resource| resource.group), binding }
+        };
         let mut values = self.parameters.clone();
         for (binding, bytes) in &self.buffers {
             values = values.buffer_size(at(binding), bytes.len() as u32);
@@ -93,6 +135,11 @@ impl Stage {
         Self::new(&msl.stage, &msl.reflection)
     }
 
+    pub fn alone(stage: SingleStage<'_>, target: &MslTarget) -> Self {
+        let msl = stage.inspect(&validate_after).to_msl(target).unwrap();
+        Self::new(&msl.stage, &msl.reflection)
+    }
+
     pub fn vertex(pipeline: RenderPipeline<'_>) -> Self {
         let msl = pipeline.inspect(&validate_after).to_msl(&MslTarget::default()).unwrap();
         Self::new(&msl.vertex, &msl.reflection)
@@ -109,12 +156,10 @@ impl Stage {
 
     /// Runs `groups` of lanes. The buffers come back by `@binding`.
     pub fn run(&self, bindings: &Bindings, groups: &[Vec<Values>]) -> Result<Finished, Fault> {
-        let mut finished = self.program.run(&self.bind(bindings), groups)?;
-        let own = self.reflection.resources.iter().filter(|each| each.role == Role::Shader);
-        let by_binding = own.filter_map(|resource| match resource.slot {
-            Slot::Buffer(slot) => Some((resource.binding, finished.buffers.remove(&slot.into())?)),
-            _ => None,
-        });
+        let (resources, keys) = self.bind(bindings);
+        let mut finished = self.program.run(&resources, groups)?;
+        let by_binding =
+            keys.into_iter().map(|(binding, key)| (binding, finished.buffers[&key].clone()));
         finished.buffers = by_binding.collect();
         Ok(finished)
     }
@@ -146,37 +191,49 @@ impl Stage {
         Ok(finished.lanes.into_iter().map(|lane| lane.outputs).collect())
     }
 
-    fn bind(&self, bindings: &Bindings) -> Resources {
-        let mut bound = Resources::default();
-        let parameters = || bindings.parameter_bytes(&self.parameters.as_ref().unwrap().layout);
-        for resource in &self.reflection.resources {
+    /// Also gives, by `@binding`, where each of the shader's own buffers is among the bound ones.
+    fn bind(&self, bindings: &Bindings) -> (Resources, BTreeMap<u32, u32>) {
+        let (mut bound, mut keys) = (Resources::default(), BTreeMap::new());
+        let metal = self.reflection.metal.as_ref().unwrap();
+        for buffer in &metal.argument_buffers {
+            bound.buffers.insert(buffer.slot.into(), vec![0; buffer.size as usize]);
+        }
+        let parameters = || {
+            bindings.parameter_bytes(
+                &self.parameters.as_ref().unwrap().layout,
+                &self.reflection.resources,
+            )
+        };
+        for resource in self.reflection.resources.iter().filter(|each| each.used) {
             let binding = &resource.binding;
+            let mut encode = |slot: u8, offset| {
+                let is_listed =
+                    |each: &Residency| (each.group, each.binding) == (resource.group, *binding);
+                let is_resident = metal.resident.iter().any(is_listed);
+                assert_eq!(is_resident, resource.kind != ResourceKind::Sampler, "{resource:?}");
+                let key = bindings.encode(resource, &mut bound, slot.into(), offset);
+                keys.extend(key.map(|key| (*binding, key)));
+            };
             let (slot, bytes) = match (resource.role, resource.kind, resource.slot) {
                 (_, _, Slot::Sampler(_)) => continue,
                 (_, _, Slot::Texture(slot)) => {
-                    bound.textures.insert(slot.into(), bindings.textures[binding][0]);
+                    let count = resource.count.unwrap_or(1) as usize;
+                    let textures = bindings.textures[binding][..count].iter().copied();
+                    bound.textures.extend((slot.into()..).zip(textures));
                     continue;
                 }
-                (
-                    _,
-                    ResourceKind::Texture | ResourceKind::StorageTexture(_),
-                    Slot::Buffer(slot),
-                ) => {
-                    let textures = &bindings.textures[binding];
-                    bound.textures.extend((FIRST_ELEMENT..).zip(textures.iter().copied()));
-                    (slot, bytes((u64::from(FIRST_ELEMENT)..).take(textures.len())))
-                }
-                (_, ResourceKind::Sampler, Slot::Buffer(slot)) => {
-                    (slot, bytes(0..u64::from(resource.count.unwrap())))
+                (_, _, Slot::Argument { buffer, offset, .. }) => {
+                    encode(buffer, offset);
+                    continue;
                 }
                 (_, _, Slot::Buffer(slot)) if resource.count.is_some() => {
-                    let buffers = &bindings.buffer_arrays[binding];
-                    bound.buffers.extend((FIRST_ELEMENT..).zip(buffers.iter().cloned()));
-                    let end = FIRST_ELEMENT + buffers.len() as u32;
-                    bound.buffer_arrays.insert(slot.into(), FIRST_ELEMENT..end);
+                    encode(slot, 0);
                     continue;
                 }
-                (Role::Shader, _, Slot::Buffer(slot)) => (slot, bindings.buffers[binding].clone()),
+                (Role::Shader, _, Slot::Buffer(slot)) => {
+                    keys.insert(*binding, slot.into());
+                    (slot, bindings.buffers[binding].clone())
+                }
                 (Role::Parameters, _, Slot::Buffer(slot)) => (slot, parameters()),
                 (Role::VertexBuffer(index), _, Slot::Buffer(slot)) => {
                     (slot, bindings.vertex_buffers[index as usize].clone())
@@ -200,7 +257,7 @@ impl Stage {
             bound.buffers.insert(immediates.slot.unwrap().into(), bytes);
         }
         bound.threadgroup_lengths.extend(self.reflection.workgroup_memory.iter().map(|v| v.size));
-        bound
+        (bound, keys)
     }
 }
 

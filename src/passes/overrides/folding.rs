@@ -73,8 +73,8 @@ impl<'m> Folder<'m> {
         let mut expression = self.module.global_expressions[original].clone();
         match expression {
             _ if self.kinds.is_const(original) => return Ok(original),
-            Expression::Override(handle) if self.is_open(handle) => return Ok(original),
-            Expression::Override(handle) => return self.value_of(handle),
+            // An open one is appended again, so that it still follows its default.
+            Expression::Override(handle) if !self.is_open(handle) => return self.value_of(handle),
             Expression::Binary {
                 op: op @ (BinaryOperator::LogicalAnd | BinaryOperator::LogicalOr),
                 left,

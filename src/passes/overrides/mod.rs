@@ -74,7 +74,9 @@ fn resolve(
     }
     let setting = |(handle, constant): (_, &Override)| match values
         .iter()
-        .find(|(key, _)| is_called(constant, key))
+        .filter(|(key, _)| is_called(constant, key))
+        // An id sorts before a name, and wins.
+        .min_by_key(|(key, _)| *key)
     {
         Some((key, &value)) => literal(&resolved, handle, key, value).map(Setting::Given),
         None if is_open[handle.index()] => Ok(Setting::Open),

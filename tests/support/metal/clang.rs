@@ -70,12 +70,12 @@ fn finish(command: &mut Command) -> Result<(), String> {
     output.status.success().then_some(()).ok_or(String::from_utf8_lossy(&output.stderr).into())
 }
 
-/// A command that compiles `msl`, as it is, followed by `epilogue`.
+/// A command that compiles `msl`, followed by `epilogue`.
 fn compile(folder: &Path, msl: &str, epilogue: &str) -> Command {
     // `[[color(0) index(1)]]` lacks the comma that C++ wants.
     let prologue = if msl.contains(") index(1)]]") { "#define index(i)" } else { "" };
     let main = format!("{prologue}\n#include \"shader.metal\"\n{epilogue}");
-    fs::write(folder.join("shader.metal"), msl).unwrap();
+    fs::write(folder.join("shader.metal"), super::caller::adapt(msl)).unwrap();
     fs::write(folder.join("main.cpp"), main).unwrap();
     let mut command = msl_compiler();
     command.arg("-include-pch").arg(&PREBUILT.header).arg(folder.join("main.cpp"));

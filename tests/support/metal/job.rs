@@ -1,6 +1,6 @@
 //! What a shader is run on and what comes of it, and both as the runner's text.
 
-use std::{collections::BTreeMap, fmt::Write, ops::Range};
+use std::{collections::BTreeMap, fmt::Write};
 
 use bytemuck::Pod;
 
@@ -10,8 +10,8 @@ pub struct Resources {
     pub buffers: BTreeMap<u32, Vec<u8>>,
     /// An argument buffer names a texture by its key here, as a `u64`.
     pub textures: BTreeMap<u32, TextureSize>,
-    /// Argument buffers that point at some of `buffers`.
-    pub buffer_arrays: BTreeMap<u32, Range<u32>>,
+    /// By a buffer's slot and an offset into it: the buffer whose address is written there.
+    pub addresses: BTreeMap<(u32, u32), u32>,
     pub threadgroup_lengths: Vec<u32>,
 }
 
@@ -80,6 +80,8 @@ pub enum Fault {
     Trap,
     /// It named a texel, level, layer, sample or texture that does not exist.
     Texel,
+    /// It read a texture that it had written, with no fence between.
+    Fence,
 }
 
 pub fn write(resources: &Resources, groups: &[Vec<Values>]) -> Result<String, std::fmt::Error> {
@@ -88,8 +90,8 @@ pub fn write(resources: &Resources, groups: &[Vec<Values>]) -> Result<String, st
     for (slot, bytes) in &resources.buffers {
         writeln!(job, "buffer {slot} x{}", hex(bytes))?;
     }
-    for (slot, buffers) in &resources.buffer_arrays {
-        writeln!(job, "pointers {slot} {} {}", buffers.start, buffers.len())?;
+    for ((slot, offset), target) in &resources.addresses {
+        writeln!(job, "address {slot} {offset} {target}")?;
     }
     for (index, length) in resources.threadgroup_lengths.iter().enumerate() {
         writeln!(job, "threadgroup {index} {length}")?;
@@ -121,6 +123,7 @@ pub fn read_answer(answer: &str) -> Result<Finished, Fault> {
             (["fault", "memory"], _) => return Err(Fault::Memory),
             (["fault", "trap"], _) => return Err(Fault::Trap),
             (["fault", "texel"], _) => return Err(Fault::Texel),
+            (["fault", "fence"], _) => return Err(Fault::Fence),
             (["buffer", slot, hex], _) => _ = finished.buffers.insert(number(slot), bytes(hex)),
             (["lane"], _) => finished.lanes.push(Lane::default()),
             (["discarded"], Some(lane)) => lane.discarded = true,

@@ -1,9 +1,11 @@
 //! Checks and runs MSL without Metal.
 //!
-//! Clang compiles the text, unedited, as C++ against the stand-in library in `include/`.
+//! Clang compiles the text as C++ against the stand-in library in `include/`. Only the declarations
+//! of threadgroup variables and function constants are replaced, since C++ has nothing like them.
 //! `runner.cpp` then calls the entry point, in a process of its own, with every buffer ending at a
-//! guard page. Address spaces are macros there, so a mix-up of two of them goes unseen.
+//! guard page. Attributes and address spaces mean nothing to C++, and are checked in the text.
 
+mod address_spaces;
 mod caller;
 mod clang;
 mod job;
@@ -19,6 +21,7 @@ pub use signature::Signature;
 /// The first reason found why Metal would refuse `msl`.
 pub fn check(msl: &str) -> Result<(), String> {
     check_signature(&Signature::read(msl)?)?;
+    address_spaces::check(msl)?;
     clang::type_check(msl)
 }
 
@@ -34,6 +37,7 @@ impl Program {
         let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         let built = Signature::read(msl).and_then(|signature| {
             check_signature(&signature)?;
+            address_spaces::check(msl)?;
             clang::build(folder.path(), msl, &caller::write(&signature))?;
             Ok(signature)
         });
@@ -43,7 +47,7 @@ impl Program {
         }
     }
 
-    /// Runs one group of lanes after another. A group is a threadgroup, a lone vertex, or a quad
+    /// Runs one group of lanes after another. A group is a threadgroup, a single vertex, or a quad
     /// of fragments in reading order.
     pub fn run(&self, resources: &Resources, groups: &[Vec<Values>]) -> Result<Finished, Fault> {
         let job = tempfile::NamedTempFile::new_in(self.folder.path()).unwrap();

@@ -28,6 +28,10 @@ const BUILTINS: &[(&str, Place, &str, (u8, u8))] = &[
     ("position", VertexOutput, "float4", (1, 0)),
     ("point_size", VertexOutput, "float", (1, 0)),
     ("clip_distance", VertexOutput, "float", (1, 0)),
+    ("render_target_array_index", VertexOutput, "uint", (2, 0)),
+    ("viewport_array_index", VertexOutput, "uint", (2, 0)),
+    ("render_target_array_index", FragmentInput, "uint", (2, 0)),
+    ("viewport_array_index", FragmentInput, "uint", (2, 0)),
     ("position", FragmentInput, "float4", (1, 0)),
     ("front_facing", FragmentInput, "bool", (1, 0)),
     ("point_coord", FragmentInput, "float2", (1, 0)),
@@ -86,11 +90,21 @@ pub fn check(signature: &Signature) -> Result<(), String> {
     for (place, items) in [(input, inputs), (output, Vec::from_iter(&signature.outputs))] {
         let mut keys = BTreeSet::new();
         for item in items {
-            require(keys.insert(item.key()), "its attribute is used twice")
-                .and_then(|()| check_role(item, place, signature.version))
-                .and_then(|()| check_qualifiers(item, place, signature.version))
-                .map_err(|fault| format!("`{}`: {fault}", item.name))?;
+            require(
+                keys_of(item).into_iter().all(|key| keys.insert(key)),
+                "its attribute is used twice",
+            )
+            .and_then(|()| check_role(item, place, signature.version))
+            .and_then(|()| check_qualifiers(item, place, signature.version))
+            .map_err(|fault| format!("`{}`: {fault}", item.name))?;
         }
+    }
+
+    signature.argument_buffers.iter().try_for_each(|(_, members)| check_arguments(members))?;
+    let mut indices = BTreeSet::new();
+    for constant in &signature.function_constants {
+        let is_new = constant.role().1.parse().is_ok_and(|index: u16| indices.insert(index));
+        require(is_new, &format!("`{}`: its index is taken or out of range", constant.name))?;
     }
 
     let writes = |role| signature.outputs.iter().any(|item| item.role().0 == role);
@@ -104,6 +118,36 @@ pub fn check(signature: &Signature) -> Result<(), String> {
     })
 }
 
+/// An array of textures or samplers takes the slots from its own on.
+fn keys_of(item: &Item) -> Vec<String> {
+    match (item.role(), item.role().1.parse::<u32>()) {
+        ((table @ ("texture" | "sampler"), _), Ok(first)) => {
+            (first..first + item.elements().1).map(|slot| format!("{table}({slot})")).collect()
+        }
+        _ => vec![item.key()],
+    }
+}
+
+fn is_texture(ty: &str) -> bool {
+    ty.starts_with("texture") || ty.starts_with("depth")
+}
+
+/// Checks the members of an argument buffer.
+fn check_arguments(members: &[Item]) -> Result<(), String> {
+    let mut next_id = 0;
+    members.iter().try_for_each(|member| {
+        let (element, count) = member.elements();
+        let is_pointer = element.ends_with('*')
+            && (element.contains("device ") || element.starts_with("constant "));
+        let is_resource = is_pointer || is_texture(element) || element == "sampler";
+        let id = member.role().1.parse().ok().filter(|&id: &u32| id >= next_id);
+        next_id = id.unwrap_or(0) + count;
+        require(is_resource, "an argument buffer cannot hold its type")
+            .and(require(id.is_some(), "its id is not above the ones before"))
+            .map_err(|fault| format!("`{}`: {fault}", member.name))
+    })
+}
+
 fn check_role(item: &Item, place: Place, version: (u8, u8)) -> Result<(), String> {
     let (role, argument) = item.role();
     let ty = item.plain_type();
@@ -111,10 +155,13 @@ fn check_role(item: &Item, place: Place, version: (u8, u8)) -> Result<(), String
     let scalar = ty.trim_end_matches(['2', '3', '4']);
     let is_numeric = ["float", "half", "int", "uint", "short", "ushort"].contains(&scalar);
     let slot_below = |count: u32| {
-        require(argument.parse().is_ok_and(|slot: u32| slot < count), "its slot is out of range")
+        require(
+            argument.parse().is_ok_and(|slot: u32| slot + item.elements().1 <= count),
+            "its slot is out of range",
+        )
     };
     let typed = |is_right: bool| {
-        let is_right = is_right && (!item.is_array || role == "clip_distance");
+        let is_right = is_right && (item.length.is_none() || role == "clip_distance");
         require(is_right, "its type does not suit its attribute")
     };
 
@@ -125,12 +172,13 @@ fn check_role(item: &Item, place: Place, version: (u8, u8)) -> Result<(), String
             let in_memory = ty.split(' ').any(|word| word == "device" || word == "constant");
             slot_below(31).and(typed(in_memory && ty.ends_with(['&', '*'])))
         }
-        ("texture", _) if is_input => {
-            slot_below(128).and(typed(ty.starts_with("texture") || ty.starts_with("depth")))
-        }
-        ("sampler", _) if is_input => slot_below(16).and(typed(ty == "sampler")),
+        ("texture", _) if is_input => slot_below(128).and(typed(is_texture(item.elements().0))),
+        ("sampler", _) if is_input => slot_below(16).and(typed(item.elements().0 == "sampler")),
         ("attribute", VertexInput) => slot_below(31).and(typed(is_numeric)),
         ("color", FragmentOutput) => slot_below(8).and(typed(is_numeric)),
+        ("color", FragmentInput) => require(version >= (2, 3), "it needs a newer language version")
+            .and(slot_below(8))
+            .and(typed(is_numeric)),
         ("user", VertexOutput | FragmentInput) => {
             typed(is_numeric || ty.starts_with("vertex_value<"))?;
             let is_integer = is_numeric && !["float", "half"].contains(&scalar);

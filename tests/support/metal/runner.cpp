@@ -7,7 +7,7 @@
 //     lane                                                  discarded
 //     input ATTRIBUTE BYTES                                 texel HOW ID X Y Z LAYER LEVEL SAMPLE
 //     run       (the lanes so far, as one quad or group)    buffer SLOT BYTES
-//     pointers SLOT FIRST_BUFFER COUNT                      fault KIND
+//     address SLOT OFFSET TARGET_BUFFER                     fault KIND
 //     threadgroup INDEX LENGTH
 #include <dlfcn.h>
 #include <signal.h>
@@ -21,6 +21,7 @@
 #include <deque>
 #include <iostream>
 #include <map>
+#include <set>
 #include <string>
 
 #include "include/topics/host.h"
@@ -84,7 +85,8 @@ struct Guarded {
 struct Lane {
     std::map<std::string, Bytes> inputs;
     std::string report = "lane\n";
-    bool finished = false;
+    bool finished = false, discarded = false;
+    std::set<unsigned long> written_since_fence;
     float offered = NAN;
     ucontext_t context;
 };
@@ -138,7 +140,10 @@ void __host::read_input(const char* attribute, void* value, size_t size) {
     input->second.copy(static_cast<char*>(value), size);
 }
 
+bool __host::has_input(const char* attribute) { return lanes[current].inputs.count(attribute); }
+
 void __host::write_output(const char* attribute, const void* value, size_t size) {
+    if (lanes[current].discarded) return;
     Bytes bytes(static_cast<const char*>(value), size);
     lanes[current].report += std::string("output ") + attribute + ' ' + to_hex(bytes) + '\n';
 }
@@ -150,6 +155,10 @@ char* __host::buffer(unsigned slot) {
 
 char* __host::threadgroup_memory(unsigned index, size_t size) {
     if (group_memory_lengths[index] < size) refuse("a threadgroup length is too small");
+    return threadgroup_variable(index, size);
+}
+
+char* __host::threadgroup_variable(unsigned index, size_t size) {
     return group_memory.try_emplace(index, Bytes(size, Guarded::filler)).first->second.start;
 }
 
@@ -167,12 +176,17 @@ void __host::touch_texel(const char* access, unsigned long texture, Texel at) {
                   within(at.x, size.width) && within(at.y, size.height) && within(at.z, size.depth);
     if (!inside) fault("texel");
     if (!strcmp(access, "query")) return;
+    std::set<unsigned long>& written = lanes[current].written_since_fence;
+    if (!strcmp(access, "write")) written.insert(texture);
+    if (!strcmp(access, "read") && written.count(texture)) fault("fence");
     std::string& report = lanes[current].report;
     report += std::string("texel ") + access + ' ' + std::to_string(texture);
     for (unsigned part : {at.x, at.y, at.z, at.layer, at.level, at.sample})
         report += ' ' + std::to_string(part);
     report += '\n';
 }
+
+void __host::fence(unsigned long texture) { lanes[current].written_since_fence.erase(texture); }
 
 void __host::wait_for_group() { swapcontext(&lanes[current].context, &scheduler); }
 
@@ -188,7 +202,7 @@ float __host::derivative(float value, unsigned axis) {
 
 void __host::discard() {
     lanes[current].report += "discarded\n";
-    finish_lane();
+    lanes[current].discarded = true;
 }
 
 int main(int, char** arguments) {
@@ -200,14 +214,11 @@ int main(int, char** arguments) {
     shader = reinterpret_cast<void (*)()>(dlsym(library, "__invoke"));
 
     for (std::string word, name, hex; std::cin >> word;) {
-        unsigned slot, first, count;
+        unsigned slot, offset, target;
         if (word == "buffer" && std::cin >> slot >> hex) {
             buffers.try_emplace(slot, from_hex(hex));
-        } else if (word == "pointers" && std::cin >> slot >> first >> count) {
-            Bytes pointers;
-            for (unsigned index = first; index < first + count; index++)
-                pointers.append(reinterpret_cast<char*>(&buffers.at(index).start), sizeof(char*));
-            buffers.try_emplace(slot, pointers);
+        } else if (word == "address" && std::cin >> slot >> offset >> target) {
+            memcpy(buffers.at(slot).start + offset, &buffers.at(target).start, sizeof(char*));
         } else if (word == "threadgroup" && std::cin >> slot) {
             std::cin >> group_memory_lengths[slot];
         } else if (word == "texture" && std::cin >> slot) {

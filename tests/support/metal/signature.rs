@@ -1,4 +1,4 @@
-//! Reads an entry point's parameters and result out of naga's MSL.
+//! Reads an entry point's parameters and result out of MSL.
 
 /// The keyword of an entry point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,7 +16,8 @@ pub struct Item {
     pub name: String,
     /// Such as `user(loc0)` and `flat`.
     pub attributes: Vec<String>,
-    pub is_array: bool,
+    /// The length, if it is declared as an array.
+    pub length: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -31,6 +32,9 @@ pub struct Signature {
     pub stage_in: Vec<Item>,
     /// The members of the result.
     pub outputs: Vec<Item>,
+    /// The type and the members of each argument buffer.
+    pub argument_buffers: Vec<(String, Vec<Item>)>,
+    pub function_constants: Vec<Item>,
 }
 
 impl Item {
@@ -57,6 +61,24 @@ impl Item {
         self.ty.starts_with("threadgroup ")
     }
 
+    /// The last word of a reference's type.
+    pub fn referent(&self) -> &str {
+        self.ty.trim_end_matches('&').rsplit(' ').next().unwrap_or_default()
+    }
+
+    /// The type of one resource, and how many slots or ids the item takes.
+    pub fn elements(&self) -> (&str, u32) {
+        let array = self.ty.strip_prefix("metal::array<").and_then(|rest| {
+            let (element, length) = rest.strip_suffix('>')?.rsplit_once(", ")?;
+            Some((element, length.parse().ok()?))
+        });
+        let (element, length) = array.unwrap_or((&self.ty, self.length.unwrap_or(1)));
+        let element = element
+            .strip_prefix("NagaArgumentBufferWrapper<")
+            .map_or(element, |rest| &rest[..rest.len() - 1]);
+        (element.trim_start_matches("metal::"), length)
+    }
+
     /// The type without `metal::`.
     pub fn plain_type(&self) -> &str {
         self.ty.trim_start_matches("metal::")
@@ -77,7 +99,13 @@ impl Signature {
         let parameters = items(msl, line, ") {");
         let members = |ty: &str| items(msl, &format!("struct {ty} {{"), "};");
         let stage_in = parameters.iter().filter(|item| item.has("stage_in"));
+        let argument_buffers = (parameters.iter().filter(|item| item.role().0 == "buffer"))
+            .map(|item| (item.referent().to_owned(), members(item.referent())))
+            .filter(|(_, members)| members.iter().any(|member| member.role().0 == "id"));
+        let constants = msl.lines().filter(|line| line.contains("[[function_constant("));
         Ok(Self {
+            argument_buffers: argument_buffers.collect(),
+            function_constants: constants.map(|line| item(msl, line)).collect(),
             version: version.ok_or("the first line states no language version")?,
             stage: *stage,
             name: name.to_string(),
@@ -109,21 +137,23 @@ fn split_attributes(text: &str) -> Vec<String> {
 }
 
 /// The declarations, one to a line, between the lines `first` and `last`.
-fn items(msl: &str, first: &str, last: &str) -> Vec<Item> {
+pub fn items(msl: &str, first: &str, last: &str) -> Vec<Item> {
     let lines = msl.lines().skip_while(|line| *line != first).skip(1);
-    let item = |line: &str| {
-        let line = line.trim_matches([' ', ',', ';']);
-        let (declaration, rest) = line.split_once(" [[").unwrap_or((line, ""));
-        let (attributes, array) = rest.split_once("]]").unwrap_or_default();
-        let (ty, name) = declaration.rsplit_once(' ').unwrap_or((declaration, ""));
-        let alias = format!(" {ty};");
-        let aliased = msl.lines().find_map(|l| l.strip_prefix("typedef ")?.strip_suffix(&alias));
-        Item {
-            ty: aliased.unwrap_or(ty).to_owned(),
-            name: name.to_owned(),
-            attributes: split_attributes(attributes),
-            is_array: !array.is_empty(),
-        }
-    };
-    lines.take_while(|line| *line != last).map(item).collect()
+    lines.take_while(|line| *line != last).map(|line| item(msl, line)).collect()
+}
+
+pub fn item(msl: &str, line: &str) -> Item {
+    let line = line.trim_matches([' ', ',', ';']);
+    let (declaration, rest) = line.split_once(" [[").unwrap_or((line, ""));
+    let (attributes, array) = rest.split_once("]]").unwrap_or_default();
+    let (ty, name) = declaration.rsplit_once(' ').unwrap_or((declaration, ""));
+    let alias = format!(" {ty};");
+    let mut aliases = msl.lines().filter(|_| !attributes.is_empty());
+    let aliased = aliases.find_map(|line| line.strip_prefix("typedef ")?.strip_suffix(&alias));
+    Item {
+        ty: aliased.unwrap_or(ty).to_owned(),
+        name: name.to_owned(),
+        attributes: split_attributes(attributes),
+        length: array.trim_matches([' ', '[', ']']).parse().ok(),
+    }
 }

@@ -1,8 +1,8 @@
-//! naga has lane 0 zero the workgroup's memory, and launch a task's meshes. If the lane's index is
-//! a struct's member, naga reads it under the member's name, though it gives the argument another
-//! whenever anything else has that name.
+//! In the entry point of a task or mesh stage, naga has invocation 0 launch the meshes or set their
+//! size. If the invocation's index is a struct's member, naga reads it under the member's name,
+//! though it gives the argument another whenever anything else has that name.
 
-use naga::{AddressSpace, Binding, BuiltIn, Module, StructMember, TypeInner};
+use naga::{Binding, BuiltIn, Module, StructMember, TypeInner};
 
 use crate::ir::types::{self, members};
 use crate::limits::names;
@@ -15,6 +15,9 @@ use crate::limits::names;
 /// ```
 pub(super) fn rename(module: &mut Module) {
     let entry_point = &module.entry_points[0];
+    if !entry_point.stage.mesh_like() {
+        return;
+    }
     let is_index = |member: &StructMember| {
         member.binding == Some(Binding::BuiltIn(BuiltIn::LocalInvocationIndex))
     };
@@ -23,11 +26,6 @@ pub(super) fn rename(module: &mut Module) {
         Some((argument.ty, position))
     });
     let Some((ty, position)) = holder else { return };
-    let shares_memory =
-        module.global_variables.fetch_if(|global| global.space == AddressSpace::WorkGroup);
-    if shares_memory.is_none() && !entry_point.stage.mesh_like() {
-        return;
-    }
 
     let mut inner = module.types[ty].inner.clone();
     if let TypeInner::Struct { members, .. } = &mut inner {

@@ -1,33 +1,48 @@
-//! Valid IR that naga's MSL writer gets wrong, rewritten into IR that it gets right.
+//! Workarounds for valid IR that naga's MSL writer, or Metal itself, gets wrong.
 //!
-//! Each file says what the fault is, and does not change a module that lacks it. Each has a
-//! test that stock naga still fails, so an upgrade tells which can go.
+//! Each file says what the fault is, and does not change a module that lacks it. Each of naga's has
+//! a test that stock naga still fails, so an upgrade tells which can go.
 
+mod builtins;
 mod gaps;
+mod kill;
 mod lane_index;
 mod level_zero;
 mod named_textures;
 mod negative_layer;
 mod packed_dot;
 mod pointer_arguments;
+mod precise_math;
 mod printf_text;
 mod short_integers;
+mod switch_returns;
 mod taken_names;
 mod temporaries;
+mod texture_fences;
 mod whole_buffers;
 
 use naga::{Expression, Function, Module, valid::ModuleInfo};
 
-use super::support::{DEBUG_PRINTF, Version};
+use super::{
+    entry_point::body,
+    support::{DEBUG_PRINTF, Version},
+};
 use crate::{
     Result,
     back::fixes::{cooperative_types, final_return, half_parts, shift_counts},
     ir::{self, FunctionId, Rules, Value, functions_mut},
     passes::inverse::expand_inverse,
+    stage::has_interface,
 };
 
-/// The fixes that change the code. They leave the module valid.
-pub(in crate::back) fn rewrite_code(module: &mut Module) -> Result<()> {
+/// The fixes that change the code, for a module that someone else gives to naga's writer.
+pub(in crate::back) fn rewrite_for_naga(module: &mut Module) -> Result<()> {
+    precise_math::clamp_tanh(module);
+    rewrite_code(module)
+}
+
+/// The fixes that need nothing but naga's IR. They leave the module valid.
+fn rewrite_code(module: &mut Module) -> Result<()> {
     half_parts::widen(module);
     expand_inverse(module);
     cooperative_types::declare(module);
@@ -35,9 +50,11 @@ pub(in crate::back) fn rewrite_code(module: &mut Module) -> Result<()> {
     packed_dot::unpack(module);
     negative_layer::raise(module);
     shift_counts::wrap(module);
+    builtins::replace(module);
     gaps::fill(module)?;
     pointer_arguments::widen(module)?;
     whole_buffers::split(module);
+    kill::end_invocation(module);
     final_return::add(module);
     Ok(())
 }
@@ -53,6 +70,12 @@ pub(in crate::back) fn settle_names(module: &mut Module, info: &ModuleInfo) {
 /// The fixes to run before validation, when this crate calls the writer.
 pub(super) fn before_validation(module: &mut Module) -> Result<()> {
     rewrite_code(module)?;
+    precise_math::call_precise(module);
+    texture_fences::add(module);
+    switch_returns::hide(module);
+    if has_interface(module.entry_points[0].stage) {
+        body::outline(module);
+    }
     // After every rewrite, so that the literal stays the last expression.
     level_zero::add_literal(module);
     Ok(())

@@ -29,6 +29,8 @@ pub(super) const REFUSED_HERE: Capabilities = Capabilities::FLOAT64
 
 pub(super) type Version = (u8, u8);
 
+pub(super) const COLOR_ATTACHMENTS: u32 = 8;
+
 const OLDEST: Version = (2, 0);
 const DEFAULT: Version = (2, 4);
 pub(super) const DEBUG_PRINTF: Version = (3, 2);
@@ -48,6 +50,9 @@ pub(super) fn language_version(
     stage::check(module, stage, &mut language)?;
     types::check(module, info, &mut language)?;
     code::check(module, info, stage.stage, &mut language)?;
+    for (version, feature) in crate::intrinsics::msl::versions(module) {
+        language.meet(Some(Need::Since(feature, version)), naga::Span::default)?;
+    }
     Ok(language.version)
 }
 

@@ -5,15 +5,15 @@ use naga::{
     ShaderStage, Span, TypeInner,
 };
 
-use super::{Language, Need, RAY_PIPELINES};
+use super::{COLOR_ATTACHMENTS, Language, Need, RAY_PIPELINES};
 use crate::{
     Place, Result, ir,
     passes::entry_point_io::Interface,
     reflection::{StageReflection, Varying},
+    stage::{Port, has_interface},
 };
 
 const VERTEX_ATTRIBUTES: u32 = 31;
-const COLOR_ATTACHMENTS: u32 = 8;
 const THREADGROUP_SLOTS: usize = 31;
 
 #[derive(Clone, Copy)]
@@ -54,10 +54,20 @@ pub(super) fn check(
         }
     }
 
+    if stage.metal.as_ref().is_some_and(|metal| !metal.color_inputs.is_empty()) {
+        language.meet(Some(Need::Since("framebuffer fetch", (2, 3))), Span::default)?;
+    }
+    if has_interface(stage.stage) {
+        return Ok(());
+    }
+    // naga's own entry points take each workgroup variable as a parameter.
     let globals = &module.global_variables;
     let mut workgroup = globals.iter().filter(|(_, each)| each.space == AddressSpace::WorkGroup);
     workgroup.nth(THREADGROUP_SLOTS).map_or(Ok(()), |(first_too_many, _)| {
-        let need = Need::Never("a 32nd workgroup variable", "put some of them in one struct");
+        let need = Need::Never(
+            "a 32nd workgroup variable of a task or mesh stage",
+            "put some of them in one struct",
+        );
         language.meet(Some(need), || globals.get_span(first_too_many))
     })
 }
@@ -98,6 +108,7 @@ fn need_of_varying(stage: ShaderStage, side: Side, varying: &Varying) -> Option<
         Binding::Location { location, interpolation, .. } => (location, interpolation),
     };
     Some(match (stage, side) {
+        _ if matches!(Port::of(&varying.binding), Port::Extra(_)) => return None,
         _ if varying.ty.scalar.width == 8 => {
             Need::Never("a 64-bit input or output", "pass it as 32-bit values")
         }

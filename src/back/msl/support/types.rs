@@ -7,7 +7,7 @@ use naga::{
 };
 
 use super::{Language, Need, RAY_PIPELINES};
-use crate::{Result, ir};
+use crate::{Result, ir, stage::has_interface};
 
 pub(super) fn check(module: &Module, info: &ModuleInfo, language: &mut Language) -> Result<()> {
     for (handle, ty) in module.types.iter() {
@@ -100,8 +100,10 @@ fn need_of_global(module: &Module, global: &GlobalVariable) -> Option<Need> {
         Some(RAY_PIPELINES)
     } else if global.space == AddressSpace::Uniform
         && matches!(module.types[global.ty].inner, TypeInner::BindingArray { .. })
+        && !has_interface(module.entry_points[0].stage)
     {
-        Some(Need::Never("a binding array of uniform buffers", "make them storage buffers"))
+        let what = "a binding array of uniform buffers in a task or mesh stage";
+        Some(Need::Never(what, "make them storage buffers"))
     } else if has(MemoryDecorations::VOLATILE) {
         Some(Need::Never("a volatile buffer", "use atomics, or a coherent buffer and barriers"))
     } else {

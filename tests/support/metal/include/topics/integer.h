@@ -16,6 +16,8 @@ template <class T> T extract_bits(T a, uint offset, uint count) {
 
 template <class T> T insert_bits(T a, T b, uint offset, uint count) {
     if (offset > width<T> || count > width<T> - offset) __builtin_trap();
+    // Metal's GPUs are not to be trusted with an offset of the whole width.
+    if (offset == width<T>) return ~a;
     ulong field = low_bits(count) << offset % 64;
     return (bits_of(a) & ~field) | (bits_of(b) << offset % 64 & field);
 }
@@ -27,7 +29,8 @@ namespace metal {
 __FOR_INTEGERS(__UNARY, abs, a < 0 ? -a : a)
 __FOR_INTEGERS(__BINARY, min, b < a ? b : a)
 __FOR_INTEGERS(__BINARY, max, a < b ? b : a)
-__FOR_INTEGERS(__TERNARY, clamp, min(max(a, b), c))
+// Metal leaves limits in the wrong order undefined.
+__FOR_INTEGERS(__TERNARY, clamp, b > c ? (__builtin_trap(), a) : min(max(a, b), c))
 __FOR_INTEGERS(__UNARY, popcount, __builtin_popcountl(__msl::bits_of(a)))
 __FOR_INTEGERS(__UNARY, ctz, a ? __builtin_ctzl(a) : 8 * sizeof a)
 __FOR_INTEGERS(__UNARY, clz, 8 * sizeof a - (a ? 64 - __builtin_clzl(__msl::bits_of(a)) : 0))

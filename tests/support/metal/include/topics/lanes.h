@@ -3,8 +3,18 @@
 
 namespace metal {
 
-// Ends the lane, as before Metal 2.3: the harder case for its neighbours' derivatives.
+// The lane goes on, as from Metal 2.3 on, and here even its writes to memory show.
 inline void discard_fragment() { __host::discard(); }
+
+// The render target has one sample, unless the test gives `sample_count` and `sample_positions`.
+inline uint get_num_samples() {
+    return __host::has_input("sample_count") ? __host::input<uint>("sample_count") : 1;
+}
+inline float2 get_sample_position(uint sample) {
+    if (!__host::has_input("sample_positions")) return 0.5;
+    if (sample >= get_num_samples()) __builtin_trap();
+    return __host::input<array<float2, 16>>("sample_positions")[sample];
+}
 
 __FOR_FLOATS(__UNARY, dfdx, __host::derivative(a, 1))
 __FOR_FLOATS(__UNARY, dfdy, __host::derivative(a, 2))

@@ -11,6 +11,8 @@
 #define threadgroup
 #define coherent
 
+#define is_function_constant_defined(name) __is_defined_##name
+
 #define INFINITY __builtin_inff()
 #define NAN __builtin_nanf("")
 #define assert(condition) ((void)0)
@@ -33,6 +35,11 @@ template <class To, class From> To as_type(From from) {
 
 namespace metal {
 using ::uint;
+
+template <class T, ulong N> struct array {
+    T elements[N];
+    const T& operator[](ulong index) const { return elements[index]; }
+};
 }
 
 namespace __msl {

@@ -5,11 +5,13 @@ namespace metal {
 
 #define __FROM_LIBM(name) __FOR_FLOATS(__UNARY, name, __builtin_##name##f(a))
 __FROM_LIBM(sin) __FROM_LIBM(cos) __FROM_LIBM(tan) __FROM_LIBM(sinh) __FROM_LIBM(cosh)
-__FROM_LIBM(tanh) __FROM_LIBM(asin) __FROM_LIBM(acos) __FROM_LIBM(atan) __FROM_LIBM(asinh)
+__FROM_LIBM(asin) __FROM_LIBM(acos) __FROM_LIBM(atan) __FROM_LIBM(asinh)
 __FROM_LIBM(acosh) __FROM_LIBM(atanh) __FROM_LIBM(exp) __FROM_LIBM(exp2) __FROM_LIBM(log)
 __FROM_LIBM(log2) __FROM_LIBM(sqrt) __FROM_LIBM(ceil) __FROM_LIBM(floor) __FROM_LIBM(trunc)
 __FROM_LIBM(rint) __FROM_LIBM(round)
 
+// As with fast math: NaN once the exponential overflows.
+__FOR_FLOATS(__UNARY, tanh, (exp(2.0 * a) - 1) / (exp(2.0 * a) + 1))
 __FOR_FLOATS(__UNARY, abs, __builtin_fabsf(a))
 __FOR_FLOATS(__UNARY, fract, a - floor(a))
 __FOR_FLOATS(__UNARY, rsqrt, 1 / sqrt(a))
@@ -40,5 +42,10 @@ __FOR_FLOATS(__TERNARY, smoothstep, (c = saturate((c - a) / (b - a)), c * c * (3
     inline T##N frexp(T##N a, int##N& b) __EACH(T, N, frexp(a[i], b[i]))     \
     inline T##N modf(T##N a, T##N& b) __EACH(T, N, modf(a[i], b[i]))
 __FOR_FLOATS(__MIXED_TYPES)
+
+namespace precise {
+__UNARY(float, tanh, __builtin_tanhf(a))
+__BINARY(float, atan2, __builtin_atan2f(a, b))
+}
 
 }

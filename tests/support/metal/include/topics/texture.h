@@ -131,6 +131,11 @@ struct color : single_sampled<vec<T, 4>, A, Shape, Layer...> {
         this->touch("write", at, layer..., level, 0);
     }
 
+    void fence() {
+        static_assert(A == access::read_write, "only a read-write texture has a fence");
+        __host::fence(this->id);
+    }
+
     vec<T, 4> gather(sampler, float2 at, Layer... layer, int2 = 0, component = {}) const {
         return this->sampled(at.x, layer...);
     }
