@@ -1,7 +1,7 @@
 //! What naga lacks for writing passes: a builder, a rewriter and a walker.
 //!
 //! - [`walk`] knows where every handle sits in an expression or statement. Nothing else does.
-//! - [`Builder`] writes new code, and looks after `Emit` statements and spans.
+//! - [`Builder`] writes new code, and manages `Emit` statements and spans.
 //! - [`rewrite()`] rebuilds a function through a [`Builder`], with a pass's [`Rules`] deciding what
 //!   each expression and statement becomes.
 //! - [`extract()`] copies one entry point and what it reaches into a module of its own.

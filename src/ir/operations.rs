@@ -176,8 +176,9 @@ impl Builder<'_> {
         self.binary(BinaryOperator::LogicalOr, left, right)
     }
 
-    /// `value / divisor` for a `u32`, as a shift if `divisor` is a power of two. The writers turn a division into
-    /// a call that checks for zero.
+    /// `value / divisor` for a `u32`, as a shift if `divisor` is a power of two.
+    ///
+    /// A writer may turn a division into a call that checks for zero.
     pub fn divide_by_constant(&self, value: Value, divisor: u32) -> Value {
         match divisor {
             1 => value,

@@ -40,12 +40,17 @@ impl Leaf {
         Self { name, ty, binding, span: Span::UNDEFINED }
     }
 
-    /// A perspective-correct varying.
+    /// An input or output at `location`. As a varying it is perspective-correct, with this `sampling`,
+    /// or flat if it holds integers.
     pub fn varying(name: String, ty: LeafType, location: u32, sampling: Sampling) -> Self {
+        let (interpolation, sampling) = match ty.scalar.kind {
+            ScalarKind::Float => (Interpolation::Perspective, Some(sampling)),
+            _ => (Interpolation::Flat, None),
+        };
         let binding = Binding::Location {
             location,
-            interpolation: Some(Interpolation::Perspective),
-            sampling: Some(sampling),
+            interpolation: Some(interpolation),
+            sampling,
             blend_src: None,
             per_primitive: false,
         };

@@ -174,9 +174,9 @@ fn deeply_nested_code_of_a_pass_compiles() {
     }
     let texts = compile(ShaderStage::Fragment, |stage| {
         let log = add_words(stage, "log");
-        edit(stage, |b| nest(b, b.field(b.global(log), 0), 10))
+        edit(stage, |b| nest(b, b.field(b.global(log), 0), 50))
     });
-    assert!(texts.unwrap()[1].contains("< 10u"));
+    assert!(texts.unwrap()[1].contains("< 50u"));
 }
 
 #[test]

@@ -124,6 +124,27 @@ fn a_demoted_fragment_leaves_a_loop_whose_stride_is_a_suppressed_atomic() {
     assert_eq!(drawn.colors[..2], [DISCARDED, [4.0, 252.0, 0.0, 1.0]]);
 }
 
+#[test]
+fn a_demoted_fragment_finishes_a_counted_loop_that_reads_what_it_writes() {
+    let glsl = "#version 450
+        #extension GL_EXT_demote_to_helper_invocation : require
+        layout(binding = 0) buffer B { uint w[]; };
+        layout(location = 0) out vec4 color;
+        void main() {
+            if (gl_FragCoord.x < 1.0) demote;
+            w[0] = 1u;
+            float s = 0.0;
+            for (uint i = 0u; i < 1000u; i++) { if (w[i] == 7u) break; s += 1.0; }
+            color = vec4(s, abs(dFdx(s)), 0, 1);
+        }";
+    let (wgsl, spirv) =
+        (quad::shader(""), Shader::from_spirv(&glslang::compile("frag", glsl)).unwrap());
+    let pipeline =
+        RenderPipeline::new(wgsl.entry("vs").unwrap()).fragment(spirv.entry("main").unwrap());
+    let drawn = quad::draw(pipeline, &[(0, vec![0; 1000])].into(), &Values::default());
+    assert_eq!(drawn.colors[1], [1000.0, 0.0, 0.0, 1.0]);
+}
+
 /// The WGSL of a fragment stage with this `code`.
 fn compiled(declarations: &str, code: &str) -> String {
     let shader = quad::shader(&format!(
@@ -199,6 +220,7 @@ fn only_a_loop_that_depends_on_a_suppressed_write_is_cut_short() {
         (true, format!("d += walk({ticket});")),
         (true, format!("for (var k = 0; k < 2; k++) {{ {wait} step = {ticket}; }}")),
         (false, format!("m.a = 1; {wait}")),
+        (false, format!("for (; i < 1000; i++) {{ if {ticket} > 0 {{ break; }} }}")),
         (false, format!("{wait} m.b = 1;")),
         (false, "while i != m.b { m.list[i] = 1; i += step; }".to_owned()),
         (false, format!("if {ticket} > 0 {{ i = 1; {wait} }}")),

@@ -117,15 +117,15 @@ fn a_pass_changes_the_shaders_code() {
 fn share(stage: &mut Stage) -> Result<()> {
     let (kind, scale) = (stage.kind(), stage.add_parameter("scale"));
     let table = add_words(stage, "table", StorageAccess::LOAD);
-    let ty = LeafType::scalar(Scalar::F32);
+    let ty = LeafType::scalar(Scalar::U32);
     let varying = Leaf::varying("passed".to_owned(), ty, 3, Sampling::Center);
     stage.edit(|b, wrapper| {
         let entry = b.load(b.field(b.global(table), (kind == ShaderStage::Fragment).into()));
-        let own = b.multiply(b.to_f32(entry), scale.load(b, Scalar::F32));
+        let own = b.to_u32(b.multiply(b.to_f32(entry), scale.load(b, Scalar::F32)));
         if kind == ShaderStage::Vertex {
             return wrapper.run_shader(b).set(varying, own);
         }
-        let sum = b.add(wrapper.input(b, &varying), own);
+        let sum = b.to_f32(b.add(wrapper.input(b, &varying), own));
         let outputs = wrapper.run_shader(b);
         let color = outputs.get(Port::location(0)).unwrap();
         outputs.replace(Port::location(0), b.multiply(color, sum));
@@ -148,8 +148,8 @@ fn stages_share_a_varying_a_buffer_and_a_parameter() {
 fn wgpu_binds_a_buffer_that_one_stage_reads_and_another_writes() {
     let shader = quad::shader(FRAGMENT);
     let pipeline = stages(&shader).pass("share", share).pass("mark", |stage| {
-        let table = add_words(stage, "table", StorageAccess::STORE);
         if stage.kind() == ShaderStage::Fragment {
+            let table = add_words(stage, "table", StorageAccess::STORE);
             stage.edit(|b, _| b.store(b.field(b.global(table), 2), 7_u32));
         }
         Ok(())

@@ -1,9 +1,16 @@
 //! Ends the loops in which a fragment could wait for one of its own suppressed writes.
 
-use naga::{FastHashSet, Module, Scalar, Statement, TypeInner};
+use naga::{
+    FastHashSet, Module, Scalar, Statement, TypeInner,
+    compact::{KeepUnused, compact},
+    valid::{Capabilities, ValidationFlags, Validator},
+};
 
 use super::{SetAt, taint};
-use crate::ir::{self, Builder, FunctionId, Global, Rules, Value};
+use crate::{
+    ir::{self, Builder, FunctionId, Global, Rules, Value},
+    passes::safety,
+};
 
 /// Up to this many iterations, such a loop runs as it is written.
 const MAX_ITERATIONS: u32 = 256;
@@ -26,13 +33,28 @@ pub(super) type LoopId = (FunctionId, usize);
 ///
 /// To WGSL's uniformity analysis such a loop is non-uniform already, so the `break` changes nothing.
 pub(super) fn bound(module: &mut Module, flag: Global, set_at: SetAt) {
-    let waiting = taint::dependent_loops(module, flag, set_at);
+    let mut waiting = taint::dependent_loops(module, flag, set_at);
+    if !waiting.is_empty()
+        && let Some(unproved) = unproved_loops(module)
+    {
+        waiting.retain(|each| unproved.contains(each));
+    }
     let functions: FastHashSet<_> = waiting.iter().map(|&(function, _)| function).collect();
     let in_order = ir::functions(module).map(|(id, _)| id).filter(|id| functions.contains(id));
     for function in in_order.collect::<Vec<_>>() {
         let mut rules = Bound { flag, function, waiting: &waiting, entered: 0, open: Vec::new() };
         ir::rewrite(module, function, &mut rules);
     }
+}
+
+/// `None` if the module is invalid. One that is being read from SPIR-V has not been validated, and
+/// holds unused types that need not be valid.
+fn unproved_loops(module: &Module) -> Option<FastHashSet<LoopId>> {
+    let mut copy = module.clone();
+    ir::check_assumptions(&copy).ok()?;
+    compact(&mut copy, KeepUnused::Yes);
+    Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&copy).ok()?;
+    safety::unproved_loops(&mut copy).ok()
 }
 
 struct Bound<'a> {

@@ -13,7 +13,7 @@ mod plan;
 mod tables;
 mod workgroup;
 
-use naga::{Expression, Module, Statement};
+use naga::{Expression, FastHashSet, Module, Statement};
 
 pub use self::{
     barriers::merge_barriers,
@@ -21,11 +21,14 @@ pub use self::{
     loop_counters::COUNTER_NAME,
     tables::{TableStorage, hoist_constant_tables},
 };
-use self::{division::Hazards, loop_counters::AddCounters};
+use self::{
+    division::Hazards,
+    loop_counters::{AddCounters, Termination},
+};
 use super::robustness::{self, AddGuards};
 use crate::{
     Result,
-    ir::{self, Builder, Rules, Value},
+    ir::{self, Builder, FunctionId, Rules, Value},
 };
 
 /// Which checks [`add_checks`] adds. By default, all.
@@ -110,6 +113,17 @@ pub fn add_checks(module: &mut Module, config: &Config<'_>) -> Result<()> {
         workgroup::zero(module, *entry_point, variables, config.unsigned_division);
     }
     Ok(())
+}
+
+/// The loops of a valid module that are not proved to end, each by its function and its index among
+/// that function's loops in source order. `module` is mutable only for the walker's sake.
+pub(super) fn unproved_loops(module: &mut Module) -> Result<FastHashSet<(FunctionId, usize)>> {
+    let plan = plan::plan(module, &Config { bound_loops: true, ..Config::NONE })?;
+    let by_function = plan.functions.into_iter().flat_map(|(id, changes)| {
+        let loops = changes.loops.into_iter().enumerate();
+        loops.filter(|&(_, each)| each == Termination::Unknown).map(move |(index, _)| (id, index))
+    });
+    Ok(by_function.collect())
 }
 
 /// All the checks in one rewrite of a function.
