@@ -12,7 +12,6 @@ use naga_pipeline::{
         BuiltIn, Expression, MathFunction, Sampling, Scalar, ShaderStage, StorageAccess, TypeInner,
     },
     passes::parameters::Values,
-    reflection::Role,
     stage::{Leaf, LeafType, Port},
     wgpu::RenderDescriptor,
 };
@@ -157,12 +156,10 @@ fn wgpu_binds_a_buffer_that_one_stage_reads_and_another_writes() {
     let (gpu, target) = (Gpu::get(), quad::target());
     let descriptor = RenderDescriptor { targets: &target.color_targets(), ..Default::default() };
     let pipeline = pipeline.to_wgpu(gpu.device, &descriptor).unwrap();
-    let resources = &pipeline.reflection().stages[1].resources;
-    let binding = resources.iter().find(|each| each.role == Role::Pass).unwrap().binding;
     let table = gpu.buffer(&[4_u32, 16, 0]);
-    let entries = [wgpu::BindGroupEntry { binding, resource: table.as_entire_binding() }];
     let values = Values::default().pass("scale", 0.5_f32.to_bits());
-    let bound = pipeline.binder().values(values).entries(&entries).finish().unwrap();
+    let bound =
+        pipeline.binder().values(values).pass_buffer("table", table.slice(..)).finish().unwrap();
     let image = gpu.render(target, |pass| {
         pass.set_pipeline(&pipeline);
         bound.set(pass, &[]);
