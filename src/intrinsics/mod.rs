@@ -14,7 +14,7 @@ pub(crate) mod spirv;
 mod table;
 mod textures;
 
-use naga::{Function, Handle, Module, Span, Statement};
+use naga::{Binding, Function, Handle, Module, Span, Statement};
 
 pub(crate) use self::{
     placeholder::{define, parameter},
@@ -24,9 +24,10 @@ pub(crate) use self::{
 use crate::{
     Error, ErrorKind, Result,
     ir::{
-        self, Builder, Rules, Value,
+        self, Builder, Global, Rules, Value,
         walk::{self, Reference},
     },
+    stage::ExtraBuiltIn,
 };
 
 const SUFFIX: &str = " (intrinsic)";
@@ -34,7 +35,11 @@ const SUFFIX: &str = " (intrinsic)";
 impl Intrinsic {
     /// The operation that `function` is the placeholder of.
     pub(crate) fn of(function: &Function) -> Option<Self> {
-        let name = function.name.as_deref()?.strip_suffix(SUFFIX)?;
+        Self::named(function.name.as_deref()?)
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        let name = name.strip_suffix(SUFFIX)?;
         Self::all().find(|each| each.row().name == name)
     }
 
@@ -55,6 +60,21 @@ impl Intrinsic {
 pub(crate) fn placeholders(module: &Module) -> impl Iterator<Item = (Handle<Function>, Intrinsic)> {
     let functions = module.functions.iter();
     functions.filter_map(|(handle, function)| Some((handle, Intrinsic::of(function)?)))
+}
+
+/// The textures that intrinsics write. naga's validator takes those to be only read.
+pub(crate) fn written_textures(module: &Module) -> impl Iterator<Item = Global> {
+    let has_any = placeholders(module).any(|(_, each)| each.effects() == Effects::Writes);
+    ir::functions(module).filter(move |_| has_any).flat_map(move |(_, function)| {
+        walk::statements(&function.body).filter_map(move |statement| match statement {
+            Statement::Call { arguments, .. }
+                if Intrinsic::called_by(module, statement)?.effects() == Effects::Writes =>
+            {
+                ir::root_global(function, *arguments.first()?)
+            }
+            _ => None,
+        })
+    })
 }
 
 /// Calls `intrinsic`, and gives its result. For the rules of [`rewrite_where`].
@@ -112,6 +132,14 @@ pub(crate) fn lower_to_ir(module: &mut Module, target: &str) -> Result<()> {
         Error::new(ErrorKind::Unsupported, format!("{feature} cannot be written in {target}"))
             .note("MSL and SPIR-V have it")
     };
+    for binding in module.entry_points.iter().flat_map(|each| bindings(module, &each.function)) {
+        if let Binding::Location { location, .. } = *binding
+            && let Some(builtin @ (ExtraBuiltIn::Layer | ExtraBuiltIn::ViewportIndex)) =
+                ExtraBuiltIn::at(location)
+        {
+            return Err(refuse(&format!("the builtin `{builtin}`")));
+        }
+    }
     for (_, global) in module.global_variables.iter() {
         let (name, traits) = TextureTraits::split(global.name.as_deref().unwrap_or_default());
         if traits.is_texel_buffer {
@@ -133,4 +161,13 @@ pub(crate) fn lower_to_ir(module: &mut Module, target: &str) -> Result<()> {
         function.name = Some(row.name.to_owned());
     }
     Ok(())
+}
+
+/// The bindings of an entry point's inputs and outputs.
+fn bindings<'a>(module: &'a Module, entry: &'a Function) -> impl Iterator<Item = &'a Binding> {
+    let inputs = entry.arguments.iter().map(|each| (each.ty, &each.binding));
+    inputs.chain(entry.result.iter().map(|each| (each.ty, &each.binding))).flat_map(|(ty, own)| {
+        let members = ir::types::members(&module.types[ty].inner).iter();
+        members.flat_map(|member| &member.binding).chain(own)
+    })
 }

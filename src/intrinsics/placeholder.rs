@@ -1,8 +1,8 @@
 //! The placeholder functions, and the parameters of each.
 
 use naga::{
-    AtomicFunction, Expression, Function, FunctionArgument, FunctionResult, ImageDimension,
-    MathFunction, Module, SampleLevel, Scalar, Statement, TypeInner, proc::TypeResolution,
+    Expression, Function, FunctionArgument, FunctionResult, ImageDimension, MathFunction, Module,
+    SampleLevel, Scalar, Statement, TypeInner, proc::TypeResolution,
 };
 
 use super::{Effects, ImageAtomic, Intrinsic, SUFFIX, Sample, TextureTraits};
@@ -46,7 +46,7 @@ pub(crate) fn define(
         // Unknown to every analysis, and valid only in a fragment stage.
         (Intrinsic::IsHelperInvocation, []) => Some(b.less(b.derivatives(b.value(1.0))[0], 0.0)),
         (Intrinsic::ImageAtomic(atomic), _) => {
-            Some(modify_texel(&b, AtomicOperands::of(atomic, shape?, &arguments)?))
+            Some(load_texel(&b, AtomicOperands::of(atomic, shape?, &arguments)?))
         }
         (Intrinsic::QueryLevel, &[image, sampler, coordinate]) => {
             let compares = b.shape_of(sampler)? == TypeInner::Sampler { comparison: true };
@@ -70,10 +70,9 @@ pub(crate) fn define(
     Some(Function { result: ty.map(|ty| FunctionResult { ty, binding: None }), ..b.finish() })
 }
 
-fn modify_texel(b: &Builder<'_>, operands: AtomicOperands<Value>) -> Value {
-    let AtomicOperands { image, coordinate, layer: array_index, value, .. } = operands;
-    let fun = AtomicFunction::Max;
-    b.push(Statement::ImageAtomic { image, coordinate, array_index, fun, value });
+/// naga allows no atomic on a parameter, so only the table tells that this writes.
+fn load_texel(b: &Builder<'_>, operands: AtomicOperands<Value>) -> Value {
+    let AtomicOperands { image, coordinate, layer: array_index, .. } = operands;
     let load = Expression::ImageLoad { image, coordinate, array_index, sample: None, level: None };
     b.field(b.append(load), 0)
 }

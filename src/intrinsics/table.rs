@@ -16,7 +16,8 @@ pub(crate) enum Intrinsic {
     VolatileZero,
     /// `() -> bool`: whether the fragment only runs for its neighbours' derivatives.
     IsHelperInvocation,
-    /// `(texture, coordinate, [layer], value) -> previous`. The caller checks the bounds.
+    /// `(texture, coordinate, [layer], value) -> previous`. The coordinate and the layer are signed.
+    /// The caller checks the bounds.
     ImageAtomic(ImageAtomic),
     /// `(texture, sampler, coordinate) -> vec2f`: the level that would be read, and the level of
     /// detail before it is clamped.

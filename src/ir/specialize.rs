@@ -13,7 +13,9 @@ use super::{
     Builder, FunctionId, Global, Rules, Value,
     walk::{self, Reference},
 };
-use crate::{Error, ErrorKind, Result, ir, limits::MAX_SPECIALIZED_EXPRESSIONS};
+use crate::{
+    Error, ErrorKind, Result, intrinsics::Intrinsic, ir, limits::MAX_SPECIALIZED_EXPRESSIONS,
+};
 
 /// The arguments that cannot be passed as they are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -141,6 +143,10 @@ impl Unpassable {
         callee: Handle<Function>,
         given: &[Value],
     ) -> bool {
+        // The target replaces the whole call, and can take any texture.
+        if Intrinsic::of(&module.functions[callee]).is_some() {
+            return false;
+        }
         module.functions[callee].arguments.iter().zip(given).any(|(parameter, &value)| {
             self.concerns(&module.types[parameter.ty].inner)
                 && (self == Self::SharedMemory || ir::access_base(caller, value).is_some())

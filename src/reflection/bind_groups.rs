@@ -52,6 +52,7 @@ impl Resource {
                     view_dimension: texture.view_dimension,
                 }
             }
+            ResourceKind::TexelBuffer | ResourceKind::StorageTexelBuffer(_) => return None,
             ResourceKind::ExternalTexture => BindingType::ExternalTexture,
             ResourceKind::Sampler => BindingType::Sampler(match self.sampler? {
                 SamplerKind::Filtering => SamplerBindingType::Filtering,

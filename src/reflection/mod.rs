@@ -3,6 +3,7 @@
 mod bind_groups;
 mod input_attachment;
 mod metal;
+mod moved_binding;
 mod resources;
 mod split_sampler;
 mod stage;
@@ -14,6 +15,7 @@ use naga::ShaderStage;
 
 pub use input_attachment::InputAttachment;
 pub use metal::*;
+pub use moved_binding::{BindingClass, MovedBinding};
 pub use resources::{Access, Resource, ResourceKind, Role, SamplerKind, Slot};
 pub use split_sampler::SplitSampler;
 pub use stage::{Immediates, StageReflection, VulkanRequirements, WorkgroupVariable};
@@ -46,6 +48,9 @@ pub struct Reflection {
     pub distances: Option<Link>,
     /// The SPIR-V bindings that have become a texture and a sampler.
     pub split_samplers: Vec<SplitSampler>,
+    /// The other resources of SPIR-V that shared a binding with one of another kind.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub moved_bindings: Vec<MovedBinding>,
     /// The subpass inputs of SPIR-V, which have become textures.
     pub input_attachments: Vec<InputAttachment>,
     /// With tessellation or geometry stages, what to dispatch before the draw.

@@ -8,7 +8,7 @@ use naga::{
 };
 
 use super::Texture;
-use crate::{ir::types, passes::robustness::BindingArrayCounts};
+use crate::{intrinsics::TextureTraits, ir::types, passes::robustness::BindingArrayCounts};
 
 /// Something that the host binds.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub struct Resource {
     pub role: Role,
     /// What it is.
     pub kind: ResourceKind,
-    /// For a sampled or storage texture, its type.
+    /// For a sampled or storage texture, its type. For a texel buffer, that of its texels.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub texture: Option<Texture>,
     /// For a sampler, its type.
@@ -90,6 +90,10 @@ pub enum ResourceKind {
     Texture,
     /// `texture_storage_*`
     StorageTexture(Access),
+    /// A uniform texel buffer: SPIR-V input only. On Metal it is a `texture_buffer`.
+    TexelBuffer,
+    /// A storage texel buffer: SPIR-V input only. On Metal it is a `texture_buffer`.
+    StorageTexelBuffer(Access),
     /// `texture_external`
     ExternalTexture,
     /// `sampler` or `sampler_comparison`
@@ -191,12 +195,17 @@ impl Resource {
             _ => (global.ty, None),
         };
         let inner = &module.types[ty].inner;
+        let traits = TextureTraits::of(global);
         let kind = match (global.space, inner) {
             (AddressSpace::Uniform, _) => ResourceKind::UniformBuffer,
             (AddressSpace::Storage { access }, _) => {
                 ResourceKind::StorageBuffer(Access::of(access))
             }
             (_, &TypeInner::Image { class, .. }) => match class {
+                ImageClass::Storage { access, .. } if traits.is_texel_buffer => {
+                    ResourceKind::StorageTexelBuffer(Access::of(access))
+                }
+                _ if traits.is_texel_buffer => ResourceKind::TexelBuffer,
                 ImageClass::Sampled { .. } | ImageClass::Depth { .. } => ResourceKind::Texture,
                 ImageClass::Storage { access, .. } => {
                     ResourceKind::StorageTexture(Access::of(access))
@@ -207,13 +216,16 @@ impl Resource {
             _ => ResourceKind::AccelerationStructure,
         };
         Some(Self {
-            name: global.name.clone(),
+            name: global.name.as_deref().map(|name| TextureTraits::split(name).0.to_owned()),
             group,
             binding,
             role: Role::Shader,
             used: true,
             kind,
-            texture: Texture::of(inner),
+            texture: Texture::of(inner).map(|texture| Texture {
+                format: texture.format.filter(|_| !traits.has_no_format),
+                ..texture
+            }),
             sampler: match inner {
                 TypeInner::Sampler { comparison: false } => Some(SamplerKind::Filtering),
                 TypeInner::Sampler { comparison: true } => Some(SamplerKind::Comparison),

@@ -18,7 +18,7 @@ pub struct Texture {
     pub sample_type: SampleType,
     /// Whether it has several samples per texel.
     pub multisampled: bool,
-    /// For a storage texture, its format.
+    /// For a storage texture, its format, unless it takes any.
     pub format: Option<TextureFormat>,
     /// Whether it is a storage texture with atomic access.
     pub atomic: bool,

@@ -17,7 +17,7 @@ use crate::{
     ir,
     limits::{self, stack::with_stack},
     passes::{legalize::legalize_entry_points, simplify::simplify},
-    reflection::{InputAttachment, SplitSampler},
+    reflection::{InputAttachment, MovedBinding, SplitSampler},
     stage::{ExtraBuiltIn, Origin},
 };
 #[cfg(feature = "spv-in")]
@@ -35,6 +35,7 @@ pub struct Shader {
     origins: Vec<Origin>,
     declared_structs: DeclaredStructs,
     pub(crate) split_samplers: Vec<SplitSampler>,
+    pub(crate) moved_bindings: Vec<MovedBinding>,
     pub(crate) input_attachments: Vec<InputAttachment>,
     pub(crate) portability: Portability,
     /// How deep its blocks nest, and so how deep the passes and the writers recurse.
@@ -146,7 +147,7 @@ impl Shader {
         source: Option<Arc<SourceFile>>,
         block_depth: usize,
     ) -> Result<Self> {
-        let Read { mut module, split_samplers, input_attachments, .. } = read;
+        let Read { mut module, split_samplers, moved_bindings, input_attachments, .. } = read;
         let origin = if language == Language::Spirv { Origin::Generated } else { Origin::User };
         let mut origins = vec![origin; module.entry_points.len()];
         let mut declared_structs = DeclaredStructs::default();
@@ -173,6 +174,7 @@ impl Shader {
             origins,
             declared_structs,
             split_samplers,
+            moved_bindings,
             input_attachments,
             portability,
             block_depth,

@@ -17,6 +17,7 @@ mod vertex_formats;
 
 mod address_spaces;
 mod argument_buffers;
+mod content;
 mod defaults;
 mod distances;
 mod fixtures;

@@ -30,32 +30,11 @@ fn other_stages() {
 fn features_of_a_fragment_stage() {
     let texture = "layout(binding = 0) uniform sampler2D t;";
     for (extension, declarations, color, feature) in [
-        ("", "", "gl_Layer", "the builtin `Layer`"),
-        ("", "", "gl_HelperInvocation", "the builtin `HelperInvocation`"),
         (
             "EXT_multiview",
             "layout(binding = 0, input_attachment_index = 0) uniform subpassInput g;",
             "subpassLoad(g) * gl_ViewIndex",
             "subpass input in a shader for several views",
-        ),
-        (
-            "",
-            "layout(binding = 2) uniform texture2D t; layout(binding = 2) uniform U { vec4 v; } u;
-            layout(binding = 3) uniform sampler s;",
-            "texture(sampler2D(t, s), u.v.xy)",
-            "binding 2 of set 0, which is both `u` and `t`",
-        ),
-        (
-            "",
-            "layout(binding = 0) uniform samplerBuffer b;",
-            "texelFetch(b, 0)",
-            "texel buffer `b`",
-        ),
-        (
-            "",
-            "layout(binding = 0) writeonly uniform image2D i;",
-            "imageSize(i).x",
-            "without a format",
         ),
         (
             "",
@@ -65,19 +44,12 @@ fn features_of_a_fragment_stage() {
         ),
         (
             "",
-            "layout(binding = 0) uniform sampler2DShadow s;",
-            "textureLod(s, p.xyz, 1)",
-            "a level other than 0",
+            "layout(binding = 2) uniform texture2D a; layout(binding = 2) uniform texture3D b;
+            layout(binding = 3) uniform sampler s;",
+            "texture(sampler2D(a, s), p.xy) + texture(sampler3D(b, s), p.xyz)",
+            "binding 2 of set 0, which is both `a` and `b`",
         ),
-        (
-            "",
-            "layout(binding = 0, r32ui) uniform uimage2D i;",
-            "imageAtomicAdd(i, ivec2(0), 1)",
-            "result of an atomic",
-        ),
-        ("", texture, "textureQueryLod(t, p.xy).x", "level-of-detail query"),
         ("", "float f() { precise float x = p.x * p.y + p.z; return x; }", "f()", "`precise`"),
-        ("ARB_sparse_texture_clamp", texture, "textureClampARB(t, p.xy, 1)", "`MinLod`"),
         (
             "ARB_sparse_texture2",
             texture,

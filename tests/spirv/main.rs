@@ -13,6 +13,7 @@ mod fixture_validity;
 mod input_barriers;
 mod input_bindings;
 mod input_broken;
+mod input_content;
 mod input_entry_points;
 mod input_growth;
 mod input_refusals;

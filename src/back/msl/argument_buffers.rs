@@ -76,7 +76,10 @@ fn kind_of(resource: &Resource) -> Option<ArgumentKind> {
     match resource.kind {
         _ if resource.role != Role::Shader => None,
         ResourceKind::UniformBuffer | ResourceKind::StorageBuffer(_) => Some(ArgumentKind::Buffer),
-        ResourceKind::Texture | ResourceKind::StorageTexture(_) => Some(ArgumentKind::Texture),
+        ResourceKind::Texture
+        | ResourceKind::StorageTexture(_)
+        | ResourceKind::TexelBuffer
+        | ResourceKind::StorageTexelBuffer(_) => Some(ArgumentKind::Texture),
         ResourceKind::Sampler => Some(ArgumentKind::Sampler),
         ResourceKind::AccelerationStructure => Some(ArgumentKind::AccelerationStructure),
         ResourceKind::ExternalTexture => None,

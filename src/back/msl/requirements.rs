@@ -82,7 +82,9 @@ fn residency(resource: &Resource) -> Option<Residency> {
     };
     let usage = match resource.kind {
         ResourceKind::Sampler => return None,
-        ResourceKind::StorageBuffer(access) | ResourceKind::StorageTexture(access) => access,
+        ResourceKind::StorageBuffer(access)
+        | ResourceKind::StorageTexture(access)
+        | ResourceKind::StorageTexelBuffer(access) => access,
         _ => Access::Read,
     };
     let Resource { group, binding, used, .. } = *resource;

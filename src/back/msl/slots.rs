@@ -147,7 +147,12 @@ impl Tables<'_> {
         let takes_slots = count.is_none_or(|count| (1..=self.max_array_length).contains(&count));
         let mut take = |table, count| self.take(table, claimant, wish, count);
         Ok(match kind {
-            ResourceKind::Texture | ResourceKind::StorageTexture(_) if takes_slots => {
+            ResourceKind::Texture
+            | ResourceKind::StorageTexture(_)
+            | ResourceKind::TexelBuffer
+            | ResourceKind::StorageTexelBuffer(_)
+                if takes_slots =>
+            {
                 Slot::Texture(take(TEXTURES, count.unwrap_or(1))?)
             }
             ResourceKind::Sampler if takes_slots => {
@@ -235,7 +240,7 @@ fn bind_target(resource: &Resource) -> msl::BindTarget {
     let mut target = msl::BindTarget {
         mutable: matches!(
             resource.kind,
-            ResourceKind::StorageBuffer(access) | ResourceKind::StorageTexture(access) if access != Access::Read
+            ResourceKind::StorageBuffer(access) | ResourceKind::StorageTexture(access) | ResourceKind::StorageTexelBuffer(access) if access != Access::Read
         ),
         ..msl::BindTarget::default()
     };

@@ -88,7 +88,11 @@ pub(super) fn narrow(module: &mut Module, stage: &mut StageReflection) {
         for resource in
             stage.resources.iter_mut().filter(|each| Some(each.resource_binding()) == at)
         {
-            resource.kind = ResourceKind::StorageTexture(reflected);
+            if let ResourceKind::StorageTexture(access) | ResourceKind::StorageTexelBuffer(access) =
+                &mut resource.kind
+            {
+                *access = reflected;
+            }
         }
     }
 }

@@ -1,8 +1,10 @@
 //! SPIR-V, for Vulkan.
 
+mod beyond_ir;
 mod binary;
 mod fixes;
 mod requirements;
+mod textures;
 mod unsupported;
 mod version;
 
@@ -16,7 +18,7 @@ use naga::{
 
 use super::{Backend, Lengths, Platform, PointSize, StorageLayers, Traits, WriterChecks};
 use crate::{
-    Error, ErrorKind, Result,
+    Error, ErrorKind, Result, limits,
     reflection::{Role, Slot, StageReflection},
 };
 
@@ -68,7 +70,9 @@ impl Backend for SpirvTarget {
         let version = version::choose(&module, self.version)?;
         let mut flags = spv::WriterFlags::empty();
         flags.set(spv::WriterFlags::ADJUST_COORDINATE_SPACE, self.flip_y);
-        flags.set(spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS, self.debug_names);
+        flags.set(spv::WriterFlags::LABEL_VARYINGS, self.debug_names);
+        let needs_names = beyond_ir::needs_names(&module);
+        flags.set(spv::WriterFlags::DEBUG, self.debug_names || needs_names);
         let options = spv::Options {
             lang_version: version,
             capabilities: Some(requirements::allowed_capabilities()),
@@ -84,6 +88,11 @@ impl Backend for SpirvTarget {
         let mut words = spv::write_vec(&module, info, &options, Some(&entry_point))
             .map_err(|cause| Error::from_cause(ErrorKind::Unsupported, &cause))?;
 
+        limits::output::check(size_of_val(&words[..]))?;
+        if needs_names {
+            beyond_ir::write_operations(&mut words, self.debug_names)?;
+        }
+        beyond_ir::write_builtins(&mut words, version)?;
         fixes::in_binary(&mut words, &module, info, stage, version)?;
         stage.vulkan = Some(requirements::of(&words, &module, info, version));
         Ok(words)

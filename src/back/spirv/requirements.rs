@@ -70,8 +70,10 @@ const CAPABILITIES: &[(Capability, Allowed)] = {
         (C::Shader, Always),
         (C::DerivativeControl, Always),
         (C::Image1D, Always),
+        (C::ImageBuffer, Always),
         (C::ImageQuery, Always),
         (C::Sampled1D, Always),
+        (C::SampledBuffer, Always),
         (C::StorageImageExtendedFormats, Always),
         (C::ClipDistance, Feature("shaderClipDistance")),
         (C::CullDistance, Feature("shaderCullDistance")),
@@ -80,6 +82,10 @@ const CAPABILITIES: &[(Capability, Allowed)] = {
         (C::ImageCubeArray, Feature("imageCubeArray")),
         (C::Int16, Feature("shaderInt16")),
         (C::Int64, Feature("shaderInt64")),
+        (C::MinLod, Feature("shaderResourceMinLod")),
+        (C::MultiViewport, Feature("multiViewport")),
+        (C::ShaderLayer, Feature("shaderOutputLayer")),
+        (C::ShaderViewportIndex, Feature("shaderOutputViewportIndex")),
         (C::SampledCubeArray, Feature("imageCubeArray")),
         (C::SampleRateShading, Feature("sampleRateShading")),
         (C::StorageImageReadWithoutFormat, Feature("shaderStorageImageReadWithoutFormat")),
@@ -88,12 +94,16 @@ const CAPABILITIES: &[(Capability, Allowed)] = {
         (C::StorageBufferArrayDynamicIndexing, Feature("shaderStorageBufferArrayDynamicIndexing")),
         (C::StorageImageArrayDynamicIndexing, Feature("shaderStorageImageArrayDynamicIndexing")),
         (C::UniformBufferArrayDynamicIndexing, Feature("shaderUniformBufferArrayDynamicIndexing")),
-        // One of the next four always comes with it.
+        // One of the `NonUniformIndexing` ones always comes with it.
         (C::ShaderNonUniform, Always),
         (C::SampledImageArrayNonUniformIndexing, FeatureOf(INDEXING, "shaderSampledImageArrayNonUniformIndexing")),
         (C::StorageBufferArrayNonUniformIndexing, FeatureOf(INDEXING, "shaderStorageBufferArrayNonUniformIndexing")),
         (C::StorageImageArrayNonUniformIndexing, FeatureOf(INDEXING, "shaderStorageImageArrayNonUniformIndexing")),
         (C::UniformBufferArrayNonUniformIndexing, FeatureOf(INDEXING, "shaderUniformBufferArrayNonUniformIndexing")),
+        (C::StorageTexelBufferArrayDynamicIndexing, FeatureOf(INDEXING, "shaderStorageTexelBufferArrayDynamicIndexing")),
+        (C::StorageTexelBufferArrayNonUniformIndexing, FeatureOf(INDEXING, "shaderStorageTexelBufferArrayNonUniformIndexing")),
+        (C::UniformTexelBufferArrayDynamicIndexing, FeatureOf(INDEXING, "shaderUniformTexelBufferArrayDynamicIndexing")),
+        (C::UniformTexelBufferArrayNonUniformIndexing, FeatureOf(INDEXING, "shaderUniformTexelBufferArrayNonUniformIndexing")),
         (C::RuntimeDescriptorArray, FeatureOf(INDEXING, "runtimeDescriptorArray")),
         (C::StorageBuffer16BitAccess, FeatureOf(STORAGE_16, "storageBuffer16BitAccess")),
         (C::StorageInputOutput16, FeatureOf(STORAGE_16, "storageInputOutput16")),
@@ -147,6 +157,9 @@ pub(super) fn of(
     for extension in binary::extensions(words) {
         needs.add_extension(match extension.as_str() {
             "SPV_KHR_non_semantic_info" => Extension("VK_KHR_shader_non_semantic_info", VULKAN_1_3),
+            "SPV_EXT_shader_viewport_index_layer" => {
+                Extension("VK_EXT_shader_viewport_index_layer", None)
+            }
             "SPV_KHR_storage_buffer_storage_class" => STORAGE_CLASS,
             _ => continue,
         });

@@ -2,7 +2,7 @@
 
 use naga::{
     AddressSpace, Binding, Expression, GlobalVariable, Handle, Interpolation, MathFunction,
-    MemoryDecorations, Module, Scalar, ShaderStage, Statement, Type, TypeInner, VectorSize,
+    MemoryDecorations, Module, Scalar, ShaderStage, Type, TypeInner, VectorSize,
 };
 
 use crate::{
@@ -146,12 +146,9 @@ fn check_varyings(module: &Module) -> Result<()> {
 }
 
 fn check_image_atomics(module: &Module) -> Result<()> {
-    let on_element = walk::find_statement(module, |function, statement| {
-        matches!(*statement, Statement::ImageAtomic { image, .. }
-            if !matches!(function.expressions[image], Expression::GlobalVariable(_)))
-    });
+    let on_element = walk::find_statement(module, super::fixes::array_atomics::is_on_element);
     on_element.map_or(Ok(()), |span| {
-        let what = "an atomic on a texture of a binding array";
+        let what = "a 64-bit atomic on a texture of a binding array";
         refuse(what, span, "give the texture a binding of its own")
     })
 }

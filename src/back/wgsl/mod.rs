@@ -29,7 +29,7 @@ use super::{
     },
 };
 use crate::{
-    Result, ir, limits::output::CappedText, passes::inverse::expand_inverse,
+    Result, intrinsics, ir, limits::output::CappedText, passes::inverse::expand_inverse,
     reflection::StageReflection,
 };
 
@@ -63,6 +63,7 @@ impl Backend for WgslTarget {
     }
 
     fn prepare(&self, module: &mut Module) -> Result<()> {
+        intrinsics::lower_to_ir(module, "WGSL")?;
         unsupported::check(module)?;
         fixes::fall_through::lower(module);
         fixes::final_return::add(module);

@@ -7,7 +7,7 @@
 use rspirv::spirv::{MemorySemantics, Op};
 
 use super::{
-    binary::{Binary, Edit},
+    binary::{Binary, Edit, Instruction},
     errors::unsupported,
 };
 use crate::Result;
@@ -21,15 +21,7 @@ pub(super) fn fix(binary: &mut Binary) -> Result<()> {
         if !instruction.is_atomic() {
             return Ok(Edit::Keep);
         }
-        let orders = MemorySemantics::ACQUIRE
-            | MemorySemantics::RELEASE
-            | MemorySemantics::ACQUIRE_RELEASE
-            | MemorySemantics::SEQUENTIALLY_CONSISTENT;
-        let semantics = code.constant_value(instruction.operand(SEMANTICS)?);
-        if semantics.is_none_or(|bits| bits & orders.bits() != 0) {
-            return Err(unsupported("an atomic operation that acquires or releases memory")
-                .note("use a relaxed one, and a barrier"));
-        }
+        check_relaxed(code, instruction)?;
         let mut changed = instruction.clone();
         if let Some(value) = changed.operands.get_mut(VALUE) {
             let ty = code.type_of(*value)?;
@@ -38,4 +30,17 @@ pub(super) fn fix(binary: &mut Binary) -> Result<()> {
         code.push(changed);
         Ok(Edit::Remove)
     })
+}
+
+pub(super) fn check_relaxed(binary: &Binary, instruction: &Instruction) -> Result<()> {
+    let orders = MemorySemantics::ACQUIRE
+        | MemorySemantics::RELEASE
+        | MemorySemantics::ACQUIRE_RELEASE
+        | MemorySemantics::SEQUENTIALLY_CONSISTENT;
+    let semantics = binary.constant_value(instruction.operand(SEMANTICS)?);
+    if semantics.is_none_or(|bits| bits & orders.bits() != 0) {
+        return Err(unsupported("an atomic operation that acquires or releases memory")
+            .note("use a relaxed one, and a barrier"));
+    }
+    Ok(())
 }

@@ -1,19 +1,37 @@
-//! `OpDemoteToHelperInvocation` and `OpTerminateInvocation`, which naga's reader lacks.
+//! Helper invocations and `OpTerminateInvocation`, which naga's reader lacks.
 //!
 //! A demoted fragment runs on, so that its neighbours keep their derivatives. naga only has the
 //! `discard` that ends an invocation, so demoting raises a flag. That switches the fragment's
 //! writes off, and the wrapper discards at its end.
 
-use rspirv::spirv::{Op, StorageClass};
+use rspirv::spirv::{BuiltIn, Op, StorageClass};
 
 use super::{
-    binary::{Binary, Edit, Id, Numeric},
+    binary::{Binary, Code, Edit, Id, Numeric},
     interface::Stage,
 };
-use crate::Result;
+use crate::{Result, intrinsics::Intrinsic};
 
 /// Returns the flag, if anything demotes.
 pub(super) fn fix(binary: &mut Binary, stages: &mut [Stage]) -> Result<Option<Id>> {
+    let flag = demote(binary, stages)?;
+    binary.compute_builtin(BuiltIn::HelperInvocation, |code| is_helper(code, flag))?;
+    binary.rewrite(|code, instruction| match instruction.op {
+        Op::IsHelperInvocationEXT => is_helper(code, flag).map(Edit::Becomes),
+        _ => Ok(Edit::Keep),
+    })?;
+    Ok(flag)
+}
+
+fn is_helper(code: &mut Code, flag: Option<Id>) -> Result<Id> {
+    let boolean = code.numeric_type(Numeric::BOOL);
+    let from_the_start = code.intrinsic(Intrinsic::IsHelperInvocation, boolean, &[], &[])?;
+    let Some(flag) = flag else { return Ok(from_the_start) };
+    let is_demoted = code.load(flag, &[])?;
+    Ok(code.op(Op::LogicalOr, boolean, &[from_the_start, is_demoted]))
+}
+
+fn demote(binary: &mut Binary, stages: &mut [Stage]) -> Result<Option<Id>> {
     for block in binary.functions.values_mut().flat_map(|function| &mut function.blocks) {
         if block.exit.op == Op::TerminateInvocation {
             block.exit.op = Op::Kill;

@@ -27,11 +27,6 @@ pub(super) fn unsupported(feature: impl Display) -> Error {
 /// Names the feature that `op` belongs to.
 pub(super) fn unsupported_instruction(op: Op) -> Error {
     let feature = match (op, INSTRUCTION_TABLE.get(op).capabilities.first()) {
-        (Op::ImageQueryLod, _) => {
-            return unsupported("a level-of-detail query (`OpImageQueryLod`)").note(
-                "compute the level from the coordinate's derivatives and the texture's size",
-            );
-        }
         (Op::TypeAccelerationStructureKHR, _) | (_, Some(Capability::RayQueryKHR)) => {
             "a ray query".to_owned()
         }

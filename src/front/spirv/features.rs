@@ -1,6 +1,6 @@
 //! Reports unsupported features by name, before naga's reader drops them or reports a bare number.
 
-use rspirv::spirv::{Decoration, Dim, ImageFormat, Op, StorageClass};
+use rspirv::spirv::{Decoration, Dim, Op, StorageClass};
 
 use super::{
     binary::{Binary, Id, Instruction, Target, Type},
@@ -53,9 +53,6 @@ pub(super) fn check_used(binary: &mut Binary) -> Result<()> {
 fn check_global(binary: &Binary, global: &Instruction) -> Result<()> {
     use Op::*;
     match global.parts() {
-        (TypeStruct, []) => {
-            Err(unsupported(format!("the empty struct {}", binary.describe(global.id))))
-        }
         (TypePointer, &[class, _]) => check_class(StorageClass::from_u32(class)),
         (Variable, _) => check_variable(binary, global.id),
         _ => Ok(()),
@@ -99,16 +96,12 @@ fn check_variable(binary: &Binary, variable: Id) -> Result<()> {
     match resource {
         Type::Array { .. } => Err(unsupported(format!("{name}, an array of arrays of bindings,"))),
         Type::Image(image) => match image.dim {
-            Dim::DimSubpassData => Ok(()),
-            Dim::DimBuffer => Err(unsupported(format!("the texel buffer {name}"))
-                .note("use a storage buffer instead")),
+            Dim::DimSubpassData | Dim::DimBuffer => Ok(()),
             Dim::Dim1D | Dim::Dim2D | Dim::Dim3D | Dim::DimCube if !image.storage => Ok(()),
-            _ if image.storage && image.format == ImageFormat::Unknown as u32 => {
-                Err(unsupported(format!("{name}, a storage image without a format,"))
-                    .note("name one: `layout(rgba8)` in GLSL, `[[vk::image_format(\"rgba8\")]]` in HLSL and Slang"))
-            }
             Dim::Dim1D | Dim::Dim2D | Dim::Dim3D if !image.multisampled => Ok(()),
-            _ if image.storage => Err(unsupported(format!("{name}, a cube or multisampled storage image,"))),
+            _ if image.storage => {
+                Err(unsupported(format!("{name}, a cube or multisampled storage image,")))
+            }
             other => Err(unsupported(format!("{name}, an image of the kind `{other:?}`,"))),
         },
         Type::Sampler => Ok(()),

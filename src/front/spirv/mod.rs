@@ -51,7 +51,7 @@ use crate::{
     Result,
     limits::stack::with_stack,
     passes::demotion::suppress_when,
-    reflection::{InputAttachment, SplitSampler},
+    reflection::{InputAttachment, MovedBinding, SplitSampler},
 };
 
 /// Reads a module of either byte order, with its arrays and workgroups sized by `values`.
@@ -83,6 +83,7 @@ struct Rewritten {
     predeclared_types: Vec<PredeclaredType>,
     demoted: Option<Id>,
     split_samplers: Vec<SplitSampler>,
+    moved_bindings: Vec<MovedBinding>,
     input_attachments: Vec<InputAttachment>,
     placeholders: constants::placeholders::Placeholders,
     textures: textures::Pending,
@@ -111,6 +112,7 @@ fn rewrite(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Rewritten> 
     let demoted = demotion::fix(binary, &mut stages)?;
     let mut interpolation = interpolate_at::Variables::default();
     interpolation.lower_sample_position(binary)?;
+    let moved_bindings = aliases::classes::separate(binary)?;
     let input_attachments = textures::subpass::fix(binary)?;
     arithmetic::ballots::fix(binary)?;
     interface::connect(binary, &mut stages)?;
@@ -142,6 +144,7 @@ fn rewrite(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Rewritten> 
         predeclared_types,
         demoted,
         split_samplers,
+        moved_bindings,
         input_attachments,
         placeholders,
         textures,
@@ -169,7 +172,9 @@ fn finish(rewritten: Rewritten) -> Result<(Read, Handles)> {
     // Drops the types that were replaced, which need not be valid. Variables and functions keep
     // their handles.
     compact(&mut module, KeepUnused::Yes);
-    let (split_samplers, input_attachments) =
-        (rewritten.split_samplers, rewritten.input_attachments);
-    Ok((Read { module, split_samplers, input_attachments, primitive_entry_points }, handles))
+    let Rewritten { split_samplers, moved_bindings, input_attachments, .. } = rewritten;
+    Ok((
+        Read { module, split_samplers, moved_bindings, input_attachments, primitive_entry_points },
+        handles,
+    ))
 }

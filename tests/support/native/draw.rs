@@ -4,7 +4,7 @@ use std::{ffi::CString, io::Cursor, ops::Range};
 
 use ash::vk;
 
-use super::{Buffer, Target};
+use super::{Buffer, Resource, Target};
 
 /// By default one triangle, without culling.
 #[derive(Clone)]
@@ -105,21 +105,22 @@ pub struct Indices {
     pub base_vertex: i32,
 }
 
-/// A buffer that every stage sees.
+/// A resource that every stage sees.
 #[derive(Clone)]
 pub struct Binding {
     pub set: u32,
     pub binding: u32,
     pub ty: vk::DescriptorType,
-    pub buffer: Buffer,
+    pub resource: Resource,
 }
 
 impl Binding {
     pub fn storage(set: u32, binding: u32, buffer: &Buffer) -> Self {
-        Self { set, binding, ty: vk::DescriptorType::STORAGE_BUFFER, buffer: buffer.clone() }
+        let resource = Resource::Buffer(buffer.clone());
+        Self { set, binding, ty: vk::DescriptorType::STORAGE_BUFFER, resource }
     }
 
     pub fn uniform(set: u32, binding: u32, buffer: &Buffer) -> Self {
-        Self { set, binding, ty: vk::DescriptorType::UNIFORM_BUFFER, buffer: buffer.clone() }
+        Self { ty: vk::DescriptorType::UNIFORM_BUFFER, ..Self::storage(set, binding, buffer) }
     }
 }

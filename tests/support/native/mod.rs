@@ -38,6 +38,7 @@ mod device;
 mod draw;
 mod pipeline;
 mod recorded;
+mod resource;
 mod target;
 
 pub use ash::vk;
@@ -45,4 +46,5 @@ pub use buffer::Buffer;
 pub use device::Native;
 pub use draw::{Binding, Draw, Indices, Stage, Topology, VertexBuffer};
 pub use recorded::Recorded;
+pub use resource::{Filter, Resource};
 pub use target::Target;

@@ -36,8 +36,10 @@ impl Native {
                 .descriptor_count(1)
                 .stage_flags(vk::ShaderStageFlags::ALL_GRAPHICS)
         }));
-        let sizes = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER]
-            .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: entries.len().max(1) as u32 });
+        // A pool cannot be empty.
+        let types = bindings.iter().map(|each| each.ty).chain([vk::DescriptorType::SAMPLER]);
+        let sizes =
+            Vec::from_iter(types.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 }));
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
             let layout = device.create_descriptor_set_layout(&info, None);
@@ -49,15 +51,11 @@ impl Native {
                 .set_layouts(&layouts);
             let set = device.allocate_descriptor_sets(&info).unwrap()[0];
             for each in bindings {
-                let whole = [vk::DescriptorBufferInfo::default()
-                    .buffer(each.buffer.handle)
-                    .range(vk::WHOLE_SIZE)];
                 let write = vk::WriteDescriptorSet::default()
                     .dst_set(set)
                     .dst_binding(each.binding)
-                    .descriptor_type(each.ty)
-                    .buffer_info(&whole);
-                device.update_descriptor_sets(&[write], &[]);
+                    .descriptor_type(each.ty);
+                self.write_descriptor(write, &each.resource, cleanup);
             }
             (layouts[0], set)
         }

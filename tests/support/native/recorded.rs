@@ -62,7 +62,7 @@ impl Native {
     }
 
     /// A command buffer whose writes are visible to the host and to later commands.
-    fn commands(
+    pub(super) fn commands(
         &self,
         cleanup: &mut Cleanup,
         record: impl FnOnce(vk::CommandBuffer),
@@ -90,7 +90,7 @@ impl Native {
         }
     }
 
-    fn run(&self, commands: vk::CommandBuffer) -> Duration {
+    pub(super) fn run(&self, commands: vk::CommandBuffer) -> Duration {
         let commands = [commands];
         let submission = vk::SubmitInfo::default().command_buffers(&commands);
         let queue = self.queue.lock().unwrap();

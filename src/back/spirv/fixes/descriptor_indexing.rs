@@ -7,6 +7,7 @@ use rspirv::spirv::{Capability, Word};
 
 use crate::{
     back::spirv::binary,
+    intrinsics::TextureTraits,
     ir::{self, Global},
     reflection::StageReflection,
 };
@@ -32,6 +33,9 @@ pub(in crate::back::spirv) fn declare(
                 && ir::constant_integer(module, function, index).is_none()
             {
                 binary::require_capability(words, dynamic);
+                if TextureTraits::of(&module.global_variables[array]).is_texel_buffer {
+                    binary::require_extension(words, "SPV_EXT_descriptor_indexing");
+                }
                 if info[index].uniformity.non_uniform_result.is_some() {
                     binary::require_capability(words, non_uniform);
                     binary::require_extension(words, "SPV_EXT_descriptor_indexing");
@@ -45,6 +49,7 @@ fn capabilities(module: &Module, array: Global) -> Option<[Capability; 2]> {
     use Capability as C;
     let variable = &module.global_variables[array];
     let TypeInner::BindingArray { base, .. } = module.types[variable.ty].inner else { return None };
+    let is_texel_buffer = TextureTraits::of(variable).is_texel_buffer;
     Some(match (variable.space, &module.types[base].inner) {
         (AddressSpace::Uniform, _) => {
             [C::UniformBufferArrayDynamicIndexing, C::UniformBufferArrayNonUniformIndexing]
@@ -52,6 +57,14 @@ fn capabilities(module: &Module, array: Global) -> Option<[Capability; 2]> {
         (AddressSpace::Storage { .. }, _) => {
             [C::StorageBufferArrayDynamicIndexing, C::StorageBufferArrayNonUniformIndexing]
         }
+        (_, TypeInner::Image { class: ImageClass::Storage { .. }, .. }) if is_texel_buffer => [
+            C::StorageTexelBufferArrayDynamicIndexing,
+            C::StorageTexelBufferArrayNonUniformIndexing,
+        ],
+        _ if is_texel_buffer => [
+            C::UniformTexelBufferArrayDynamicIndexing,
+            C::UniformTexelBufferArrayNonUniformIndexing,
+        ],
         (_, TypeInner::Image { class: ImageClass::Storage { .. }, .. }) => {
             [C::StorageImageArrayDynamicIndexing, C::StorageImageArrayNonUniformIndexing]
         }

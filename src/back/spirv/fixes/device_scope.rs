@@ -6,6 +6,7 @@ use rspirv::spirv::{Capability, Word};
 
 use crate::{
     back::{buffer_types, spirv::binary},
+    intrinsics::{Effects, Intrinsic},
     ir::{self, types, walk},
 };
 
@@ -25,6 +26,7 @@ fn uses_device_scope(module: &Module) -> bool {
                 barrier.contains(Barrier::STORAGE)
             }
             Statement::ImageAtomic { .. } => true,
-            _ => false,
+            _ => Intrinsic::called_by(module, statement)
+                .is_some_and(|it| it.effects() == Effects::Writes),
         })
 }

@@ -2,6 +2,7 @@
 //!
 //! Each has a test in `tests/spirv/` that fails when naga no longer needs it.
 
+pub(super) mod array_atomics;
 mod barriers;
 mod buffer_arrays;
 mod descriptor_indexing;
@@ -19,11 +20,12 @@ mod size;
 use naga::{Module, valid::ModuleInfo};
 
 use super::{unsupported, version};
-use crate::{Result, back::fixes::for_spirv_writer, limits, reflection::StageReflection};
+use crate::{Result, back::fixes::for_spirv_writer, reflection::StageReflection};
 
 /// The fixes that are made in the IR. `chosen` is the version that the caller asked for, if any.
 pub(super) fn before_validation(module: &mut Module, chosen: Option<(u8, u8)>) -> Result<()> {
     for_spirv_writer(module)?;
+    array_atomics::replace(module);
     unsupported::check(module)?;
     size::check(module)?;
     let version = version::choose(module, chosen)?;
@@ -40,7 +42,6 @@ pub(super) fn in_binary(
     stage: &StageReflection,
     version: (u8, u8),
 ) -> Result<()> {
-    limits::output::check(size_of_val(&words[..]))?;
     sample_mask::make_array(words, stage)?;
     image_queries::correct(words, module)?;
     explicit_layout::strip(words, module, version);

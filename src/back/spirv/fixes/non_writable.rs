@@ -16,6 +16,7 @@ use rspirv::{
 
 use crate::{
     back::spirv::binary,
+    intrinsics,
     ir::{self, Global, types},
     reflection::{Slot, StageReflection},
 };
@@ -31,6 +32,7 @@ pub(in crate::back::spirv) fn written(module: &Module, info: &ModuleInfo) -> Fas
     let (mut written, only_read): (FastHashSet<_>, _) = writable
         .map(|(handle, _)| handle)
         .partition(|&handle| uses[handle].intersects(GlobalUse::WRITE | GlobalUse::ATOMIC));
+    written.extend(intrinsics::written_textures(module));
     if only_read.is_empty() {
         return written;
     }

@@ -3,6 +3,7 @@
 pub(super) mod ballots;
 mod composites;
 pub(super) mod decomposed_floats;
+mod empty_structs;
 mod missing;
 mod nan;
 mod signedness;
@@ -13,6 +14,7 @@ use super::binary::Binary;
 use crate::Result;
 
 pub(super) fn fix(binary: &mut Binary) -> Result<()> {
+    empty_structs::fix(binary)?;
     // Each step may emit instructions that a later one rewrites.
     binary.rewrite(subgroups::fix)?;
     binary.rewrite(missing::fix)?;

@@ -5,7 +5,7 @@ use std::{
     ops::{Deref, DerefMut},
 };
 
-use rspirv::spirv::{GlslStd450Op, Op, StorageClass, Word};
+use rspirv::spirv::{BuiltIn, Decoration, GlslStd450Op, Op, StorageClass, Word};
 
 use super::{Binary, Id, Instruction, Kind, Numeric};
 use crate::Result;
@@ -57,6 +57,32 @@ impl Binary {
             }
             Ok(())
         })
+    }
+
+    /// Makes each input that is `builtin` a private variable, which `value` is stored in before each
+    /// load. Only takes effect before the inputs are collected.
+    pub fn compute_builtin(
+        &mut self,
+        builtin: BuiltIn,
+        mut value: impl FnMut(&mut Code) -> Result<Id>,
+    ) -> Result<()> {
+        for (variable, ty) in self.variables(StorageClass::Input)? {
+            if self.decoration(variable, Decoration::BuiltIn) != Some(builtin as Word) {
+                continue;
+            }
+            self.retype_variable(variable, StorageClass::Private, ty);
+            self.rewrite(|code, instruction| {
+                if instruction.op == Op::Load
+                    && code.place(instruction.operand(0)?)?.root == variable
+                {
+                    let (value, wanted) = (value(code)?, code.numeric(ty)?);
+                    let value = code.bitcast(value, wanted)?;
+                    code.store(variable, &[], value)?;
+                }
+                Ok(Edit::Keep)
+            })?;
+        }
+        Ok(())
     }
 
     /// Adds code that runs before all else in a function.

@@ -9,6 +9,7 @@ mod expand;
 mod flow;
 mod function;
 mod instruction;
+mod intrinsics;
 mod parse;
 mod types;
 
@@ -86,6 +87,8 @@ pub(super) struct Binary {
     definitions: HashMap<Id, Instruction>,
     /// Globals that are deduplicated by their operands, keyed without their id.
     interned: HashMap<Instruction, Id>,
+    /// The functions that stand in for intrinsics.
+    stand_ins: IndexMap<intrinsics::Signature, Id>,
     last_id: Id,
     words_written: usize,
 }

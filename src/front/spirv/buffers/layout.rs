@@ -87,7 +87,7 @@ pub(super) fn flattened(ty: Id, parts: Vec<(String, u32, Rc<Layout>)>) -> Result
     let mut by_offset: Vec<_> = parts.into_iter().enumerate().collect();
     by_offset.sort_by_key(|&(_, (_, offset, _))| offset);
 
-    let (mut fields, mut placed, mut size, mut alignment) = (Vec::new(), Vec::new(), 0, 1);
+    let (mut fields, mut placed, mut size, mut alignment) = (Vec::new(), Vec::new(), 0_u32, 1);
     for (index, (name, offset, layout)) in by_offset {
         if fields.len() + layout.fields.len() > MAX_FIELDS {
             return Err(too_large("members in one struct of a buffer", MAX_FIELDS));
@@ -102,7 +102,7 @@ pub(super) fn flattened(ty: Id, parts: Vec<(String, u32, Rc<Layout>)>) -> Result
             ty: field.ty,
             offset: offset + field.offset,
         }));
-        (size, alignment) = (offset + layout.size, alignment.max(layout.alignment));
+        (size, alignment) = (size.max(offset + layout.size), alignment.max(layout.alignment));
         placed.push((index, Part { first_field, layout }));
     }
     placed.sort_by_key(|&(index, _)| index);

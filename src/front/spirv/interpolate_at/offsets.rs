@@ -5,13 +5,13 @@
 
 use std::collections::HashSet;
 
-use rspirv::spirv::{self, Decoration, GlslStd450Op as Glsl, Op, StorageClass};
+use rspirv::spirv::{BuiltIn, GlslStd450Op as Glsl, Op, StorageClass};
 
 use super::{VEC2, Variables, vec2_variable};
 use crate::{
     Result,
     front::spirv::{
-        binary::{Binary, Code, Edit, Id, Numeric},
+        binary::{Binary, Code, Id, Numeric},
         interface::{ExtraInput, Stage},
     },
     stage::ExtraBuiltIn,
@@ -51,27 +51,15 @@ impl Variables {
 
     /// Computes `gl_SamplePosition` from `gl_SampleID`. Runs before the inputs are listed.
     pub fn lower_sample_position(&mut self, binary: &mut Binary) -> Result<()> {
-        let position = Some(spirv::BuiltIn::SamplePosition as u32);
-        let mut inputs = binary.variables(StorageClass::Input)?.into_iter();
-        let Some((variable, _)) =
-            inputs.find(|&(id, _)| binary.decoration(id, Decoration::BuiltIn) == position)
-        else {
-            return Ok(());
-        };
-        let uint = binary.numeric_type(Numeric::UINT);
-        let index = binary.declare_variable("sample_index".to_owned(), StorageClass::Input, uint);
-        binary.decorate(index, Decoration::BuiltIn, spirv::BuiltIn::SampleId as u32);
-        let ty = binary.pointee(variable)?;
-        binary.retype_variable(variable, StorageClass::Private, ty);
-        binary.rewrite(|code, instruction| {
-            if instruction.op == Op::Load && code.place(instruction.operand(0)?)?.root == variable {
-                let index = code.load(index, &[])?;
-                let (offset, half) =
-                    (self.sample_offset(code, index)?, code.splat(VEC2, 0.5_f32.to_bits()));
-                let position = code.compute(Op::FAdd, VEC2, &[offset, half]);
-                code.store(variable, &[], position)?;
-            }
-            Ok(Edit::Keep)
+        let mut sample = None;
+        binary.compute_builtin(BuiltIn::SamplePosition, |code| {
+            let sample = *sample.get_or_insert_with(|| {
+                code.declare_builtin("sample_index", BuiltIn::SampleId, Numeric::UINT)
+            });
+            let index = code.load(sample, &[])?;
+            let (offset, half) =
+                (self.sample_offset(code, index)?, code.splat(VEC2, 0.5_f32.to_bits()));
+            Ok(code.compute(Op::FAdd, VEC2, &[offset, half]))
         })
     }
 

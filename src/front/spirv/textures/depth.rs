@@ -9,14 +9,14 @@
 use std::collections::{HashMap, HashSet};
 
 use naga::{Expression, Module, SwizzleComponent, VectorSize};
-use rspirv::spirv::{ImageOperands, Op, StorageClass::UniformConstant};
+use rspirv::spirv::{Op, StorageClass::UniformConstant};
 
-use super::{image_in, is_comparing, is_sampling, shaped_like, source};
+use super::{image_in, is_comparing, is_sampling, sampler_of, shaped_like, source};
 use crate::{
     Result,
     front::spirv::{
         binary::{Binary, Edit, Id, Image, Numeric},
-        errors::{malformed, unsupported},
+        errors::unsupported,
     },
 };
 
@@ -47,16 +47,6 @@ pub(super) fn fix(binary: &mut Binary) -> Result<()> {
             };
             return Ok(Edit::Becomes(code.splat(Numeric::FLOAT.with_count(4), texels.to_bits())));
         }
-        if matches!(op, Op::ImageSampleExplicitLod | Op::ImageSampleProjExplicitLod)
-            && instruction.operand(2)? & ImageOperands::LOD.bits() != 0
-            && !is_whole(code, instruction.operand(3)?)?
-        {
-            let name = code.describe(texture);
-            return Err(unsupported(format!(
-                "sampling the depth texture {name} between its levels"
-            ))
-            .note("give the level as a whole constant or a converted integer"));
-        }
         let texel = code.op(op, instruction.ty, &instruction.operands);
         let (depth, zero, one) = (code.extract(texel, 0)?, code.float(0.0), code.float(1.0));
         Ok(Edit::Becomes(code.vector(Numeric::FLOAT, &[depth, zero, zero, one])))
@@ -80,23 +70,12 @@ pub(super) fn finish(module: &mut Module) {
     }
 }
 
-/// Whether the float `level` is sure to have no fraction. naga would truncate it.
-fn is_whole(binary: &Binary, level: Id) -> Result<bool> {
-    let is_converted = matches!(binary.definition(level)?.op, Op::ConvertSToF | Op::ConvertUToF);
-    Ok(is_converted
-        || binary.constant_value(level).is_some_and(|bits| f32::from_bits(bits).fract() == 0.0))
-}
-
 fn compared_textures(binary: &Binary) -> Result<HashSet<Id>> {
     let mut textures = HashSet::new();
     let mut samplers_compare = HashMap::new();
     for instruction in binary.instructions().filter(|instruction| is_sampling(instruction.op)) {
-        let (Op::SampledImage, &[texture, sampler]) =
-            binary.definition(instruction.operand(0)?)?.parts()
-        else {
-            return Err(malformed(format!("an Op{:?} has no sampler", instruction.op)));
-        };
-        let (texture, sampler) = (source(binary, texture)?.root, source(binary, sampler)?.root);
+        let handle = instruction.operand(0)?;
+        let (texture, sampler) = (source(binary, handle)?.root, sampler_of(binary, handle)?);
         let compares = is_comparing(instruction.op);
         if compares {
             textures.insert(texture);

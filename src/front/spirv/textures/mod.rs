@@ -6,10 +6,13 @@ mod bindings;
 mod coherence;
 mod combined;
 mod depth;
+mod intrinsics;
 mod layers;
+mod levels;
 mod operands;
 mod sparse;
 pub(super) mod subpass;
+mod traits;
 
 use rspirv::spirv::Op;
 
@@ -26,6 +29,7 @@ pub(super) struct Pending {
     layer_queries: layers::Queries,
     atomics: atomics::Atomics,
     proxies: arrays::Proxies,
+    stand_ins: intrinsics::StandIns,
     coordinate_types: [Id; 2],
 }
 
@@ -38,16 +42,20 @@ pub(super) fn fix(binary: &mut Binary) -> Result<(Vec<SplitSampler>, Pending)> {
     let split_samplers = bindings::separate(binary)?;
     // Now that a texture and its sampler are apart, and before any type depends on its uses.
     aliases::fix(binary)?;
+    let marked = traits::fix(binary)?;
     coherence::fix(binary)?;
     depth::fix(binary)?;
     let atomics = atomics::fix(binary)?;
     // Before the size queries are rewritten, since it adds some.
     operands::fix(binary)?;
+    levels::fix(binary)?;
     let layer_queries = layers::fix(binary)?;
     // Last, because it hides which variable a texture comes from.
     let proxies = arrays::fix(binary)?;
     let coordinate_types = operands::coordinate_types(binary);
-    Ok((split_samplers, Pending { layer_queries, atomics, proxies, coordinate_types }))
+    marked.rename(binary);
+    let stand_ins = intrinsics::StandIns::of(binary);
+    Ok((split_samplers, Pending { layer_queries, atomics, proxies, stand_ins, coordinate_types }))
 }
 
 impl Pending {
@@ -59,8 +67,9 @@ impl Pending {
     pub(super) fn finish(self, module: &mut naga::Module, handles: &Handles) -> Result<()> {
         depth::finish(module);
         self.layer_queries.finish(module, handles);
-        self.atomics.finish(module, handles);
-        self.proxies.finish(module, handles)
+        self.proxies.finish(module, handles)?;
+        self.atomics.finish(module, handles)?;
+        self.stand_ins.finish(module, handles)
     }
 }
 
@@ -73,6 +82,14 @@ fn source(binary: &Binary, handle: Id) -> Result<Place> {
     match definition.parts() {
         (Op::Load, &[pointer]) => binary.place(pointer),
         _ => Err(malformed(format!("%{handle} is not a texture or sampler"))),
+    }
+}
+
+/// The variable of the sampler in `handle`, a texture and a sampler in one.
+fn sampler_of(binary: &Binary, handle: Id) -> Result<Id> {
+    match binary.definition(handle)?.parts() {
+        (Op::SampledImage, &[_, sampler]) => Ok(source(binary, sampler)?.root),
+        _ => Err(malformed(format!("%{handle} has no sampler"))),
     }
 }
 

@@ -2,17 +2,18 @@
 //!
 //! naga's reader skips those that it does not know: the offset of a fetch, a non-constant offset
 //! and a minimum level of detail. It treats the level of a depth comparison as zero, and truncates
-//! an array layer that should be rounded.
+//! an array layer that should be rounded. What the IR cannot hold becomes an intrinsic.
 
 use rspirv::spirv::{Dim, GlslStd450Op as Glsl, ImageOperands as Mask, Op};
 
-use super::{image_in, is_comparing, is_sampling, source};
+use super::{image_in, is_comparing, is_sampling, sampler_of, source};
 use crate::{
     Result,
     front::spirv::{
         binary::{Binary, Code, Edit, Id, Image, Instruction, Kind, Numeric},
         errors::{malformed, unsupported},
     },
+    intrinsics::{Intrinsic, Level, Sample},
 };
 
 /// An image instruction, with its optional operands picked out.
@@ -73,12 +74,11 @@ impl Access {
         for option in Mask::from_bits_retain(words.next().unwrap_or(0)).difference(hints) {
             let values: Vec<Id> = match option {
                 Mask::GRAD => words.by_ref().take(2).collect(),
-                Mask::BIAS | Mask::LOD | Mask::SAMPLE => words.next().into_iter().collect(),
-                Mask::CONST_OFFSET | Mask::OFFSET | Mask::CONST_OFFSETS | Mask::OFFSETS => {
+                Mask::BIAS | Mask::LOD | Mask::SAMPLE | Mask::MIN_LOD => {
                     words.next().into_iter().collect()
                 }
-                Mask::MIN_LOD => {
-                    return Err(unsupported("a clamp on the level of detail (`MinLod`)"));
+                Mask::CONST_OFFSET | Mask::OFFSET | Mask::CONST_OFFSETS | Mask::OFFSETS => {
+                    words.next().into_iter().collect()
                 }
                 _ => {
                     return Err(unsupported(
@@ -118,18 +118,8 @@ impl Access {
 fn check_sampling(code: &Code, access: &Access, texture: Id) -> Result<()> {
     let name = code.describe(texture);
     let is_gather = matches!(access.op, Op::ImageGather | Op::ImageDrefGather);
-    let level = access.get(Mask::BIAS | Mask::LOD | Mask::GRAD);
-    // Gradients of zero are how GLSL asks for the first level of an array or a cube.
-    let is_first_level = access.options.iter().any(|(option, values)| {
-        (Mask::LOD | Mask::GRAD).contains(*option) && values.iter().all(|&id| is_zero(code, id))
-    });
-    if is_gather && level.is_some() {
+    if is_gather && access.get(Mask::BIAS | Mask::LOD | Mask::GRAD | Mask::MIN_LOD).is_some() {
         return Err(unsupported(format!("a gather from a chosen level of {name}")));
-    }
-    if is_comparing(access.op) && level.is_some() && !is_first_level {
-        return Err(unsupported(format!(
-            "a depth comparison with {name} that has a bias, gradients or a level other than 0"
-        )));
     }
     if !is_gather && code.numeric(image_in(code, texture)?.texel)?.is_integer() {
         return Err(unsupported(format!("sampling the integer texture {name}"))
@@ -146,7 +136,9 @@ fn is_zero(binary: &Binary, value: Id) -> bool {
 }
 
 fn sample(code: &mut Code, ty: Id, mut access: Access, image: Image) -> Result<Id> {
+    let beyond_ir = level_beyond_ir(code, &access, image)?;
     if (image.dim == Dim::Dim1D || image.depth)
+        && beyond_ir.is_none()
         && let Some(bias) = access.take(Mask::BIAS)
     {
         bias_as_gradients(code, &mut access, image, bias)?;
@@ -160,6 +152,9 @@ fn sample(code: &mut Code, ty: Id, mut access: Access, image: Image) -> Result<I
         }
         access.coordinate = code.vector(Numeric::FLOAT, &coordinates);
     }
+    if let Some(level) = beyond_ir {
+        return sample_by_intrinsic(code, ty, access, image, level);
+    }
     if let Some(offsets) = access.take(Mask::CONST_OFFSETS | Mask::OFFSETS) {
         // Each offset picks the texel that a gather gives last.
         return code.construct(ty, |code, index, _| {
@@ -172,6 +167,73 @@ fn sample(code: &mut Code, ty: Id, mut access: Access, image: Image) -> Result<I
         Some(offset) => sample_with_offset(code, ty, access, image, offset),
         None => Ok(code.op(access.op, ty, &access.operands())),
     }
+}
+
+/// How `access` chooses its level, if the IR cannot say that.
+fn level_beyond_ir(binary: &Binary, access: &Access, image: Image) -> Result<Option<Level>> {
+    // Gradients of zero are how GLSL asks for the first level of an array or a cube.
+    let is_first_level = access.options.iter().any(|(option, values)| {
+        (Mask::LOD | Mask::GRAD).contains(*option) && values.iter().all(|&id| is_zero(binary, id))
+    });
+    let has = |option| access.get(option).is_some();
+    let compares_beyond_first = is_comparing(access.op) && !is_first_level;
+    Ok(match access.get(Mask::LOD) {
+        _ if has(Mask::MIN_LOD) && has(Mask::GRAD) => Some(Level::ClampedGradients),
+        None if has(Mask::MIN_LOD) => Some(Level::ClampedBias),
+        None if compares_beyond_first && has(Mask::GRAD) => Some(Level::Gradients),
+        None if compares_beyond_first && has(Mask::BIAS) => Some(Level::Bias),
+        Some(level) if compares_beyond_first || image.depth && !is_whole(binary, level)? => {
+            Some(Level::Exact)
+        }
+        _ => None,
+    })
+}
+
+/// Whether the float `level` is sure to have no fraction, which naga drops for a depth texture.
+fn is_whole(binary: &Binary, level: Id) -> Result<bool> {
+    let is_converted = matches!(binary.definition(level)?.op, Op::ConvertSToF | Op::ConvertUToF);
+    Ok(is_converted
+        || binary.constant_value(level).is_some_and(|bits| f32::from_bits(bits).fract() == 0.0))
+}
+
+fn sample_by_intrinsic(
+    code: &mut Code,
+    ty: Id,
+    mut access: Access,
+    image: Image,
+    level: Level,
+) -> Result<Id> {
+    let zero = code.float(0.0);
+    let (lowest, offset) =
+        (access.take(Mask::MIN_LOD), access.take(Mask::CONST_OFFSET | Mask::OFFSET));
+    let chosen = access.options.pop().map_or(vec![zero], |(_, values)| values);
+    access.options = vec![(Mask::LOD, vec![zero])];
+    let explicit = match access.op {
+        Op::ImageSampleImplicitLod => Op::ImageSampleExplicitLod,
+        Op::ImageSampleDrefImplicitLod => Op::ImageSampleDrefExplicitLod,
+        Op::ImageSampleProjImplicitLod => Op::ImageSampleProjExplicitLod,
+        Op::ImageSampleProjDrefImplicitLod => Op::ImageSampleProjDrefExplicitLod,
+        explicit => explicit,
+    };
+    let mut arguments = vec![code.op(explicit, ty, &access.operands())];
+    for value in chosen.into_iter().chain(lowest) {
+        arguments.push(code.resize(value, 32)?);
+    }
+    if image.dim != Dim::DimCube {
+        let texels = code.numeric_type(Numeric::INT.with_count(image.coordinates()));
+        let offset = offset.unwrap_or_else(|| code.zero(texels));
+        if !code.globals.contains(&offset) || code.type_of(offset)? != texels {
+            return Err(unsupported("sampling at an offset that is not a constant"));
+        }
+        arguments.push(offset);
+    }
+
+    let compares = is_comparing(access.op);
+    let intrinsic = Intrinsic::Sample(Sample { compares, level });
+    let resources = [source(code, access.handle)?.root, sampler_of(code, access.handle)?];
+    let result = if image.depth { code.numeric_type(Numeric::FLOAT) } else { ty };
+    let texel = code.intrinsic(intrinsic, result, &resources, &arguments)?;
+    Ok(if image.depth && !compares { code.vector(Numeric::FLOAT, &[texel; 4]) } else { texel })
 }
 
 /// naga has no bias for 1D and depth textures. Gradients times `2^bias` pick the same level.

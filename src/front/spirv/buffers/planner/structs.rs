@@ -53,7 +53,11 @@ impl Planner {
             && placement.atomics.is_none();
         let flattened = flattened(ty, parts)?;
         let size = flattened.stride();
-        if placement.flattened || size > placement.room || !placement.allows_aggregate(size) {
+        if flattened.fields.is_empty()
+            || placement.flattened
+            || size > placement.room
+            || !placement.allows_aggregate(size)
+        {
             return Ok(flattened);
         }
         let Layout { form: Form::Flattened(parts), fields, alignment, .. } = flattened else {

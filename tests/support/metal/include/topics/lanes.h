@@ -15,6 +15,7 @@ inline float2 get_sample_position(uint sample) {
     if (sample >= get_num_samples()) __builtin_trap();
     return __host::input<array<float2, 16>>("sample_positions")[sample];
 }
+inline bool simd_is_helper_thread() { return __host::input<uint>("helper") != 0; }
 
 __FOR_FLOATS(__UNARY, dfdx, __host::derivative(a, 1))
 __FOR_FLOATS(__UNARY, dfdy, __host::derivative(a, 2))

@@ -1,5 +1,6 @@
 // Textures. They hold no texels: each access is checked against the size and reported to the test.
-// A read gives ones. A sample gives its first coordinate, or NaN if it lacks a derivative it needs.
+// A read or an atomic finds ones. A sample gives its first coordinate, or NaN if it lacks a
+// derivative it needs.
 #pragma once
 
 namespace metal {
@@ -11,7 +12,8 @@ struct sampler {
     ulong id;
 };
 
-struct level { explicit level(float) {} };
+struct level { float value; explicit level(float value) : value(value) {} };
+struct min_lod_clamp { float value; explicit min_lod_clamp(float value) : value(value) {} };
 struct bias { explicit bias(float) {} };
 struct gradient2d { gradient2d(float2, float2) {} };
 struct gradient3d { gradient3d(float3, float3) {} };
@@ -97,8 +99,8 @@ struct single_sampled : any_texture<Shape, Layer...> {
     Value sample(sampler s, Point at, Layer... layer, metal::bias, Offset = {}) const {
         return sample(s, at, layer...);
     }
-    Value sample(sampler, Point at, Layer... layer, metal::level, Offset = {}) const {
-        return sampled(first(at), layer...);
+    Value sample(sampler, Point at, Layer... layer, metal::level level, Offset = {}) const {
+        return sampled_at(uint(metal::max(level.value, 0.f)), first(at), layer...);
     }
     Value sample(sampler, Point at, Layer... layer, typename Shape::Gradient, Offset) const {
         return sampled(first(at), layer...);
@@ -108,20 +110,35 @@ struct single_sampled : any_texture<Shape, Layer...> {
         return sampled(first(at), layer...);
     }
 
+    template <class Option,
+              when<__is_same(Option, metal::bias) || __is_same(Option, typename Shape::Gradient)> = 0>
+    Value sample(sampler, Point at, Layer... layer, Option, metal::min_lod_clamp lowest,
+                 Offset = {}) const {
+        return sampled_at(uint(lowest.value), first(at), layer...);
+    }
+
+    float calculate_unclamped_lod(sampler, Point at) const {
+        static_assert(A == access::sample, "the texture cannot be sampled");
+        return metal::log2(metal::fwidth(first(at)) * float(this->size().width));
+    }
+    float calculate_clamped_lod(sampler s, Point at) const {
+        return metal::clamp(calculate_unclamped_lod(s, at), 0.f, float(this->size().levels - 1));
+    }
+
 protected:
+    float sampled(float value, Layer... layer) const { return sampled_at(0, value, layer...); }
     // A sampler clamps the layer, which Metal takes as unsigned.
-    float sampled(float value, Layer... layer) const {
+    float sampled_at(uint level, float value, Layer... layer) const {
         static_assert(A == access::sample, "the texture cannot be sampled");
         uint clamped = metal::min(layer_or_0(layer...), this->size().layers - 1);
-        __host::touch_texel("sample", this->id, {0, 0, 0, clamped, 0, 0});
+        __host::touch_texel("sample", this->id, {0, 0, 0, clamped, metal::min(level, this->size().levels - 1), 0});
         return value;
     }
 };
 
 #define __TEXEL_UPDATE(name)                                                    \
-    void name(typename Shape::Texel at, Layer... layer, vec<T, 4>) const {      \
-        static_assert(A == access::read_write, "the texture has no atomics");   \
-        this->touch("atomic", at, layer..., 0, 0);                              \
+    vec<T, 4> name(typename Shape::Texel at, Layer... layer, vec<T, 4>) const { \
+        return atomic_load(at, layer...);                                       \
     }
 
 template <class T, access A, class Shape, class... Layer>
@@ -143,10 +160,31 @@ struct color : single_sampled<vec<T, 4>, A, Shape, Layer...> {
         return this->sampled(at.x, layer...);
     }
 
+    vec<T, 4> atomic_load(typename Shape::Texel at, Layer... layer) const {
+        static_assert(A == access::read_write, "the texture has no atomics");
+        this->touch("atomic", at, layer..., 0, 0);
+        return 1;
+    }
+    bool atomic_compare_exchange_weak(typename Shape::Texel at, Layer... layer,
+                                      thread vec<T, 4>* expected, vec<T, 4>) const {
+        bool is_equal = expected->x == 1;
+        *expected = atomic_load(at, layer...);
+        return is_equal;
+    }
+    __TEXEL_UPDATE(atomic_exchange)
     __TEXEL_UPDATE(atomic_fetch_add) __TEXEL_UPDATE(atomic_fetch_sub)
     __TEXEL_UPDATE(atomic_fetch_min) __TEXEL_UPDATE(atomic_fetch_max)
     __TEXEL_UPDATE(atomic_fetch_and) __TEXEL_UPDATE(atomic_fetch_or)
     __TEXEL_UPDATE(atomic_fetch_xor) __TEXEL_UPDATE(atomic_min) __TEXEL_UPDATE(atomic_max)
+};
+
+// It has no levels, and cannot be sampled.
+template <class T, access A> struct texel_buffer : color<T, A, line> {
+    static_assert(A != access::sample, "a texture buffer cannot be sampled");
+    uint get_width() const { return color<T, A, line>::get_width(); }
+    uint get_num_mip_levels() const = delete;
+    vec<T, 4> read(uint at) const { return color<T, A, line>::read(at); }
+    void write(vec<T, 4> texel, uint at) const { color<T, A, line>::write(texel, at); }
 };
 
 template <class T, access A, class Shape, class... Layer>
@@ -171,6 +209,7 @@ struct depth : single_sampled<T, A, Shape, Layer...> {
 namespace metal {
 
 #define __TEXTURE(name, ...) template <class T, access A> using name = __msl::__VA_ARGS__;
+__TEXTURE(texture_buffer, texel_buffer<T, A>)
 __TEXTURE(texture1d, color<T, A, __msl::line>)
 __TEXTURE(texture1d_array, color<T, A, __msl::line, uint>)
 __TEXTURE(texture2d, color<T, A, __msl::plane>)

@@ -1,10 +1,14 @@
-//! Merges variables that share a binding, which Vulkan allows and naga's validator does not.
+//! Variables that share a binding, which Vulkan allows and naga's validator does not.
 //!
-//! Variables with the same type and qualifiers become one. Anything else is an error that names
-//! both.
+//! Those of different kinds are moved apart. Those with the same type and qualifiers become one.
+//! Anything else is an error that names both.
+
+pub(super) mod classes;
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
+use naga::ResourceBinding;
 use rspirv::spirv::Decoration;
 
 use super::{
@@ -15,15 +19,10 @@ use crate::Result;
 
 pub(super) fn fix(binary: &mut Binary) -> Result<()> {
     for entry in binary.entry_functions() {
-        let functions = binary.reachable([entry])?;
-        let functions = functions.iter().filter_map(|function| binary.functions.get(function));
         let mut owners = HashMap::new();
         let mut originals = HashMap::new();
-        for id in functions.flat_map(|function| function.instructions()).flat_map(Instruction::ids)
-        {
-            let Some(binding) = binary.decoration(id, Decoration::Binding) else { continue };
-            let set = binary.decoration(id, Decoration::DescriptorSet).unwrap_or(0);
-            let owner = *owners.entry((set, binding)).or_insert(id);
+        for (id, at @ ResourceBinding { group: set, binding }) in used_by(binary, entry)? {
+            let owner = *owners.entry(at).or_insert(id);
             if owner != id
                 && originals.insert(id, owner).is_none()
                 && !are_alike(binary, owner, id)?
@@ -46,6 +45,20 @@ pub(super) fn fix(binary: &mut Binary) -> Result<()> {
         })?;
     }
     Ok(())
+}
+
+fn binding_of(binary: &Binary, variable: Id) -> Option<ResourceBinding> {
+    let binding = binary.decoration(variable, Decoration::Binding)?;
+    let group = binary.decoration(variable, Decoration::DescriptorSet).unwrap_or(0);
+    Some(ResourceBinding { group, binding })
+}
+
+/// The resources that the function `entry` uses.
+fn used_by(binary: &Binary, entry: Id) -> Result<IndexMap<Id, ResourceBinding>> {
+    let functions = binary.reachable([entry])?;
+    let functions = functions.iter().filter_map(|function| binary.functions.get(function));
+    let ids = functions.flat_map(|function| function.instructions()).flat_map(Instruction::ids);
+    Ok(ids.filter_map(|id| Some((id, binding_of(binary, id)?))).collect())
 }
 
 /// A block without an instance name goes by that of its type.
