@@ -123,15 +123,14 @@ fn what_passthrough_cannot_do_names_the_route_that_can() {
     let metal = target(Backend::Metal);
     let compute = ComputePipeline::new(shader.entry("sum").unwrap());
     let render = RenderPipeline::new(shader.entry("vs").unwrap());
-    for (error, what) in [
-        (metal.msl(&compute).unwrap_err(), "workgroup memory"),
-        (metal.msl(&render).unwrap_err(), "@invariant"),
-    ] {
-        assert_eq!(error.kind(), ErrorKind::Unsupported);
-        assert!(
-            error.message().contains(what) && error.to_string().contains("`to_wgpu`"),
-            "{error}"
-        );
-    }
-    assert!(metal.naga(&compute).is_ok() && metal.naga(&render).is_ok());
+    let error = metal.msl(&render).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+    assert!(
+        error.message().contains("@invariant") && error.to_string().contains("`to_wgpu`"),
+        "{error}"
+    );
+    assert!(metal.naga(&render).is_ok());
+
+    // wgpu sets no threadgroup lengths, and a kernel that declares its own variables needs none.
+    assert!(metal.msl(&compute).unwrap().reflection.stages[0].workgroup_memory.is_empty());
 }

@@ -9,7 +9,7 @@ use crate::{
     gpu::{Gpu, Target},
     planes::{
         Geometry, SHADE, SIZE, VERTICES, assert_alike, coverage, covered_samples, depth_only,
-        differing_pixels, direction, target, vertex_stage,
+        differing_pixels, direction, sample_counts, target, vertex_stage,
     },
     routes::{ROUTES, Route, Scene, stages},
 };
@@ -28,7 +28,7 @@ fn assert_as_native(geometry: &Geometry, source: &str, target: Target, what: &st
 
 #[track_caller]
 fn assert_for_one_to_eight_planes(geometry: &Geometry, fragment: &str, what: &str) {
-    for samples in [1, 4] {
+    for samples in sample_counts() {
         let color = target(samples).color.filter(|_| !fragment.is_empty());
         let target = Target { color, ..target(samples) };
         let drawn = Vec::from_iter((1..=8).map(|count| {
@@ -48,7 +48,7 @@ fn triangles() {
 #[test]
 fn lines() {
     for (samples, count) in
-        [1, 4].into_iter().flat_map(|samples| (1..=8).map(move |count| (samples, count)))
+        sample_counts().flat_map(|samples| (1..=8).map(move |count| (samples, count)))
     {
         let geometry =
             Geometry::lines((0..count).rev().take(4).map(|plane| direction(plane) + 0.17));
@@ -207,7 +207,7 @@ fn a_triangle_that_crosses_the_near_plane() {
     geometry.vertices = [[-3.0, -0.7, -1.0], [3.0, -0.6, -1.0], [0.2, 4.0, 6.0]]
         .map(|[x, y, w]| [x, y, 0.9 * w - 0.2, w, 0.4 - x, 2.9 - w, 0., 0., 0., 0., 0., 0.])
         .to_vec();
-    for samples in [1, 4] {
+    for samples in sample_counts() {
         assert_as_native(&geometry, &(vertex_stage(2) + SHADE), target(samples), "near plane");
     }
 }
@@ -216,7 +216,7 @@ fn a_triangle_that_crosses_the_near_plane() {
 fn a_distance_of_zero_is_in_front() {
     let mut geometry = Geometry::triangles();
     geometry.vertices.iter_mut().for_each(|vertex| vertex[4] = 0.0);
-    for samples in [1, 4] {
+    for samples in sample_counts() {
         let drawn =
             assert_as_native(&geometry, &(vertex_stage(1) + SHADE), target(samples), "zero");
         assert!(drawn > (SIZE * SIZE * samples) as usize * 3 / 4);

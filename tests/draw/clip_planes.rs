@@ -8,7 +8,7 @@ use naga_pipeline::{
 use crate::{
     glsl,
     gpu::{Binding, Gpu, Image},
-    planes::{Geometry, SHADE, SIZE, assert_alike, depth_only, target, vertex_stage},
+    planes::{Geometry, SHADE, SIZE, assert_alike, depth_only, most_samples, target, vertex_stage},
     routes::{ROUTES, stages},
 };
 
@@ -31,8 +31,8 @@ fn each_kind_of_mask_switches_planes_off() {
         + "struct View { scale: vec3f, planes: i32 }
            @group(0) @binding(1) var<uniform> view: View;";
     let shader = Shader::from_wgsl(&source).unwrap();
-    let native = with_planes(MASK).draw_natively(&source, target(4), &[]);
-    let mut scene = Geometry::triangles().scene(target(4));
+    let native = with_planes(MASK).draw_natively(&source, target(most_samples()), &[]);
+    let mut scene = Geometry::triangles().scene(target(most_samples()));
     scene.bindings.push(Binding::uniform(0, 1, &Gpu::get().buffer(&[0, 0, 0, MASK])));
     scene.values = Values::default().clip_planes(MASK);
 

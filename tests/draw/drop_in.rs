@@ -275,3 +275,21 @@ fn a_buffer_of_a_pass_is_bound_by_name() {
         assert_eq!(gpu.read::<u32>(&marks), [7], "{route:?}");
     }
 }
+
+/// wgpu's own GLSL would read `second` at byte 4.
+#[test]
+fn members_keep_their_offsets() {
+    let gpu = Gpu::get();
+    let declarations = "struct Spaced { @size(20) first: f32, @size(12) second: f32 }
+        @group(0) @binding(0) var<uniform> a: Spaced;
+        var<immediate> b: Spaced;";
+    let pipeline = plain(&stages(&painting(declarations, "", "a.second * 10 + b.second")));
+    let numbers = [0.0_f32, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
+    let own =
+        group(&pipeline.get_bind_group_layout(0), &[gpu.buffer(&numbers).as_entire_binding()]);
+    let seen = red(&pipeline, |pass| {
+        pass.set_bind_group(0, &own, &[]);
+        pass.set_immediates(0, bytemuck::cast_slice(&numbers));
+    });
+    assert_eq!(seen, 55.0);
+}

@@ -111,6 +111,15 @@ pub fn direction(plane: u8) -> f32 {
     0.3 + 2.37 * f32::from(plane)
 }
 
+/// 4, unless the backend has no `sample_mask`, which emulation needs for several samples.
+pub fn most_samples() -> u32 {
+    if crate::gpu::is_opengl() { 1 } else { 4 }
+}
+
+pub fn sample_counts() -> impl Iterator<Item = u32> {
+    [1, 4].into_iter().filter(|&count| count <= most_samples())
+}
+
 pub fn depth_only(samples: u32) -> Target {
     Target { color: None, ..target(samples) }
 }

@@ -6,6 +6,7 @@ use wgpu::{VertexAttribute, VertexFormat, VertexStepMode, vertex_attr_array};
 
 use crate::{
     attributes::{Fetching, Stream},
+    gpu::Gpu,
     routes::{Call, ROUTES, Route, Vertices},
     seeded::for_all,
     vertex_formats::{EDGE_VALUE_COUNT, FORMATS, Input, Scalar, edge_values, inputs},
@@ -25,7 +26,9 @@ fn counting(length: usize) -> Vec<u8> {
 
 /// A copy of the edge values for each type of input, with gaps that move them through a word.
 fn every_input_of(format: VertexFormat) -> Fetching {
-    let inputs: Vec<_> = (0..).zip(inputs(format)).collect();
+    let has_f16 = Gpu::get().device.features().contains(wgpu::Features::SHADER_F16);
+    let inputs = inputs(format).into_iter().filter(|input| has_f16 || input.scalar != Scalar::F16);
+    let inputs: Vec<_> = (0..).zip(inputs).collect();
     let step = if format.size() == 2 { 6 } else { format.size() + format.size().min(4) / 4 * 4 };
     let attribute = |&(shader_location, _): &(u32, Input)| VertexAttribute {
         format,

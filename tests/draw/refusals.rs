@@ -266,3 +266,85 @@ fn passthrough_on_a_device_without_it() {
     assert_says(made, &["PASSTHROUGH_SHADERS", "`to_wgpu`"]);
     assert!(Route::Naga.compute_pipeline(&device, &pipeline, &Default::default()).is_ok());
 }
+
+#[test]
+fn what_wgpus_glsl_cannot_have() {
+    let opengl = Target { backend: wgpu::Backend::Gl, ..plain(&[]) };
+    let multisample = wgpu::MultisampleState { count: 4, ..Default::default() };
+    let shader = Shader::from_wgsl(&vertex_stage(1)).unwrap();
+    let clipped = stages(&shader).clip(ClipMode::Emulate);
+    assert!(opengl.naga(&clipped).is_ok());
+    assert_says(
+        opengl.naga(&clipped.multisample(multisample)),
+        &["`sample_mask`", "multisampling"],
+    );
+
+    let shader = Shader::from_wgsl(COVER).unwrap();
+    let masked = stages(&shader).multisample(multisample);
+    assert!(opengl.naga(&masked).is_ok());
+    assert_says(opengl.naga(&masked.sample_mask(0b0101)), &["`sample_mask`", "OpenGL"]);
+}
+
+#[test]
+fn a_vulkan_feature_that_wgpu_never_enables() {
+    let shader = Shader::from_wgsl(
+        "enable wgpu_binding_array;
+         @group(0) @binding(0) var images: binding_array<texture_storage_2d<r32uint, write>, 4>;
+         @group(1) @binding(0) var<uniform> which: u32;
+         @compute @workgroup_size(1) fn main() { textureStore(images[which], vec2i(), vec4u()); }",
+    )
+    .unwrap();
+    let pipeline = ComputePipeline::new(shader.entry("main").unwrap());
+    let target = Target { features: wgpu::Features::all(), ..plain(&[]) };
+    assert_says(
+        target.spirv(&pipeline),
+        &["shaderStorageImageArrayDynamicIndexing", "never enables"],
+    );
+    assert!(target.naga(&pipeline).is_ok());
+
+    let shader = Shader::from_wgsl(&format!(
+        "@group(0) @binding(0) var<storage, read_write> seen: u32; {}",
+        COVER.replace("return", "seen = i; return")
+    ))
+    .unwrap();
+    assert_says(plain(&[]).spirv(&stages(&shader)), &["Features::VERTEX_WRITABLE_STORAGE"]);
+}
+
+#[test]
+fn native_clip_distances_take_the_highest_locations() {
+    let target = Target { features: wgpu::Features::CLIP_DISTANCES, ..plain(&[]) };
+    let compile = |planes: u32, location: u32| {
+        let shader = Shader::from_wgsl(&format!(
+            "enable clip_distances;
+             struct Out {{
+                 @builtin(position) at: vec4f,
+                 @builtin(clip_distances) planes: array<f32, {planes}>,
+                 @location({location}) color: vec4f,
+             }}
+             @vertex fn vs() -> Out {{ var out: Out; out.color.x = 1; return out; }}
+             @fragment fn fs(@location({location}) color: vec4f) -> @location(0) vec4f {{ return color; }}"
+        ));
+        target.spirv(&stages(&shader.unwrap()))
+    };
+    for (planes, highest) in [(1, 14), (4, 14), (5, 13)] {
+        compile(planes, highest).unwrap();
+        assert_says(compile(planes, highest + 1), &["clip distances"]);
+    }
+}
+
+#[test]
+fn a_layer_or_viewport_from_the_shader() {
+    for (variable, name) in [("gl_Layer", "layer"), ("gl_ViewportIndex", "viewport")] {
+        let source = format!(
+            "#extension GL_ARB_shader_viewport_layer_array : require
+             void main() {{ gl_Position = vec4(0); {variable} = gl_InstanceIndex; }}"
+        );
+        let shader = Shader::from_spirv(&glsl::compile("vert", &source)).unwrap();
+        let pipeline = RenderPipeline::new(shader.entry("main").unwrap());
+        let target = Target { features: wgpu::Features::all(), ..plain(&[]) };
+        assert_says(target.naga(&pipeline), &[name]);
+        assert_says(target.wgsl(&pipeline), &[name]);
+        assert_says(target.spirv(&pipeline), &[name]);
+        assert_says(target.msl(&pipeline), &[name]);
+    }
+}

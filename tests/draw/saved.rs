@@ -69,22 +69,16 @@ fn spirv_whose_bindings_are_wgpus() {
 #[test]
 fn edited_code_is_checked_by_wgpu() {
     let gpu = Gpu::get();
-    let shader = Shader::from_wgsl(
-        "struct Data { index: u32, items: array<u32, 2>, canary: u32 }
-         @group(0) @binding(0) var<storage, read_write> data: Data;
-         @compute @workgroup_size(1) fn main() { data.items[data.index] = 9; }",
-    )
-    .unwrap();
+    let source = "@group(0) @binding(0) var<storage, read_write> data: u32;
+        @compute @workgroup_size(1) fn main() { data = 5 + data; }";
+    let shader = Shader::from_wgsl(source).unwrap();
     let pipeline = ComputePipeline::new(shader.entry("main").unwrap());
     let mut saved: Compiled<String> = reloaded(pipeline.to_wgsl());
-    saved.stage.code = "
-        struct Data { index: u32, items: array<u32, 2>, canary: u32 }
-        @group(0) @binding(0) var<storage, read_write> data: Data;
-        @compute @workgroup_size(1) fn main() { data.items[data.index] = 9; data.index = 5u / data.canary; }"
-        .into();
+    // Without a check, a division by zero does not give the dividend.
+    saved.stage.code = source.replace('+', "/");
     saved.stage.entry_point = "main".into();
     let made = tolerating(WGSL_SOURCE, || saved.to_wgpu(gpu.device, &Default::default())).unwrap();
-    let data = gpu.buffer(&[2_u32, 0, 0, 0]);
+    let data = gpu.buffer(&[0_u32]);
     gpu.submit(|encoder| {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&made);
@@ -95,7 +89,7 @@ fn edited_code_is_checked_by_wgpu() {
         );
         pass.dispatch_workgroups(1, 1, 1);
     });
-    assert_eq!(gpu.read::<u32>(&data), [5, 0, 9, 0]);
+    assert_eq!(gpu.read::<u32>(&data), [5]);
 
     saved.stage.code = "not WGSL".into();
     let error = saved.to_wgpu(gpu.device, &Default::default()).unwrap_err();

@@ -1,5 +1,7 @@
 //! Whether a pipeline stays within the device's limits.
 
+use std::num::NonZeroU32;
+
 use naga::{Binding, BuiltIn, ShaderStage};
 use wgpu_types::{BindingType, BufferBindingType, Limits};
 
@@ -137,7 +139,12 @@ pub(super) fn stage(limits: &Limits, stage: &StageReflection) -> Result<()> {
     }
     within!(limits, max_inter_stage_shader_variables, locations, "locations between its stages")?;
     let is_clip = |output: &&Varying| output.binding == Binding::BuiltIn(BuiltIn::ClipDistances);
-    let planes = stage.outputs.iter().find(is_clip).map_or(0, |output| output.ty.components());
+    let planes = stage
+        .outputs
+        .iter()
+        .find(is_clip)
+        .and_then(|output| output.ty.length)
+        .map_or(0, NonZeroU32::get);
     let with_planes = locations + u64::from(planes.div_ceil(4));
     within!(limits, max_inter_stage_shader_variables, with_planes, "locations between its stages")
         .map_err(|error| error.note("every four native clip distances take the highest location"))

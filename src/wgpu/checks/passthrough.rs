@@ -107,13 +107,6 @@ pub(in crate::wgpu) fn vulkan(features: Features, reflection: &Reflection) -> Re
 }
 
 pub(super) fn metal(stage: &StageReflection) -> Result<()> {
-    if !stage.workgroup_memory.is_empty() {
-        return not_in_msl(
-            stage,
-            "workgroup memory",
-            "wgpu sets no threadgroup lengths for such code",
-        );
-    }
     if stage.stage == ShaderStage::Vertex
         && stage.has_builtin(BuiltIn::Position { invariant: true })
     {
