@@ -3,7 +3,7 @@
 use naga_pipeline::{
     CompiledRender, CompiledStage, MslTarget, SpirvTarget,
     naga::ResourceBinding,
-    reflection::{Reflection, Steps},
+    reflection::{Reflection, Role, Steps},
     wgpu_types::IndexFormat,
 };
 
@@ -33,6 +33,10 @@ impl Programs {
         let stage = |(index, code): (usize, &CompiledStage<String>)| {
             let mut own: Reflection = reflection.clone();
             own.stages = vec![own.stages.swap_remove(index)];
+            // The harness binds the steps' buffers by their bindings, as it does the shader's own.
+            let of_steps =
+                own.stages[0].resources.iter_mut().filter(|each| each.role == Role::Steps);
+            of_steps.for_each(|resource| resource.role = Role::Shader);
             Stage::new(code, &own)
         };
         Self {

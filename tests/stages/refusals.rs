@@ -67,19 +67,19 @@ fn a_mismatch_names_both_stages() {
     for (stages, words) in [
         (
             ["vs", "other", "evaluate", ""],
-            "the control stage `other` reads `@location(1)`, which the vertex stage `vs` does not write",
+            "the tessellation control stage `other` reads `@location(1)`, which the vertex stage `vs` does not write",
         ),
         (
             ["vs", "control", "whole", ""],
-            "the control stage `control` writes `@location(0)` as `vec2<f32>`, and the evaluation stage `whole`",
+            "the tessellation control stage `control` writes `@location(0)` as `vec2<f32>`, and the tessellation evaluation stage `whole`",
         ),
         (
             ["vs", "control", "moves", "copy"],
-            "the geometry stage `copy` reads `@location(0)`, which the evaluation stage `moves`",
+            "the geometry stage `copy` reads `@location(0)`, which the tessellation evaluation stage `moves`",
         ),
         (
             ["vs", "control", "moves", ""],
-            "the fragment stage `fs` reads `@location(0)`, which the evaluation stage `moves`",
+            "the fragment stage `fs` reads `@location(0)`, which the tessellation evaluation stage `moves`",
         ),
         (["vs", "", "", "copy"], "the geometry stage `copy` takes triangles, but is fed lines"),
         (["fetches", "control", "evaluate", ""], "`@location(3)` has no vertex buffer"),
@@ -95,8 +95,8 @@ fn state_that_is_missing_or_out_of_range() {
         (PrimitiveState { domain: None, ..STATE }, "need a value for `domain`"),
         (PrimitiveState { geometry_output: None, ..STATE }, "need a value for `output`"),
         (PrimitiveState { patch_control_points: Some(0), ..STATE }, "1 to 32 are possible"),
-        (PrimitiveState { patch_control_points: Some(u32::MAX), ..STATE }, "32"),
-        (PrimitiveState { output_control_points: Some(4), ..STATE }, "3"),
+        (PrimitiveState { patch_control_points: Some(u32::MAX), ..STATE }, "takes 3 points"),
+        (PrimitiveState { output_control_points: Some(4), ..STATE }, "takes 3 points"),
         (PrimitiveState { geometry_invocations: Some(33), ..STATE }, "1 to 32 are possible"),
         (PrimitiveState { point_mode: true, ..STATE }, "takes triangles, but is fed points"),
     ] {

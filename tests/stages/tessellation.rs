@@ -10,7 +10,7 @@ use crate::scene::{Indices, Input::Patches, Scene, assert_alike};
 pub const FRAGMENT: &str = "
     layout(location = 0) in vec3 tint;
     layout(location = 0) out vec4 color;
-    void main() { color = vec4(tint, (gl_FrontFacing ? 0.5 : 0.25) + 0.05 * gl_PrimitiveID); }";
+    void main() { color = vec4(tint, (gl_FrontFacing ? 0.5 : 0.25) + 0.04 * gl_PrimitiveID); }";
 
 /// Square patches of four points, side by side and for each instance above one another.
 const SQUARES: &str = "

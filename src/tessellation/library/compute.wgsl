@@ -44,14 +44,14 @@ fn input_address(item: u32, corner: u32) -> u32 {
     if STRIPS {
         let entry = strip_address(primitive);
         let number = scratch[entry + 1];
-        position = scratch[entry] + strip_corner(number & ~LAST_OF_STRIP, number >= LAST_OF_STRIP, corner);
+        position = scratch[entry] + input_corner(number & ~LAST_OF_STRIP, number >= LAST_OF_STRIP, corner);
     }
     let instance = item / INVOCATIONS / primitives_per_instance();
     return vertex_address(instance * draw_count() + position);
 }
 
 // Which vertex of its strip is `corner` of primitive `n`, by Vulkan's rules.
-fn strip_corner(n: u32, is_last: bool, corner: u32) -> u32 {
+fn input_corner(n: u32, is_last: bool, corner: u32) -> u32 {
     if INPUT_CORNERS == 3 { return strip_triangle_corner(n, corner); }
     if INPUT_CORNERS != 6 { return n + corner; }
     let first = 2 * n;
