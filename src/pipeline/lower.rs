@@ -43,6 +43,7 @@ impl<'a, K> Pipeline<'a, K> {
         }
 
         let steps = self.primitive_entries.emulate(&mut program, &self.state, self.inspector)?;
+        let moved_bindings = split_samplers::agree_on_moves(&mut program)?;
         let split_samplers = split_samplers::agree(&mut program)?;
         let mut state = split_samplers::share_counts(&self.state, &split_samplers);
         if let Some(steps) = &steps {
@@ -66,7 +67,7 @@ impl<'a, K> Pipeline<'a, K> {
         let portability = (!is_only_source_code).then_some(Portability::Unknown);
         let plan = Plan { state, target, distances, added, portability };
 
-        let mut reflection = Reflection { split_samplers, ..Reflection::default() };
+        let mut reflection = Reflection { split_samplers, moved_bindings, ..Reflection::default() };
         let mut stages = Vec::with_capacity(program.len());
         // From the last stage backwards, so that each knows what the next one reads.
         let mut read_by_next = matches!(self.stages, Stages::Render { .. }).then(BTreeSet::new);
@@ -117,6 +118,7 @@ fn finish<'a>(
     let mut own =
         StageReflection::of(&module, &info, counts).map_err(|error| shader.locate(error))?;
     unused.add_to(&mut own);
+    own.restore_sample_types(shader);
     for resource in &mut own.resources {
         let at = resource.resource_binding();
         resource.role = plan.added.role(at);

@@ -112,7 +112,6 @@ impl StageReflection {
 
     /// Gives the textures that only dead code samples the type that they have in `shader`, so that no
     /// layout depends on what was optimized away.
-    #[expect(dead_code)]
     pub(crate) fn restore_sample_types(&mut self, shader: &Shader) {
         let mut textures = self.resources.iter().filter_map(|resource| resource.texture);
         if !textures

@@ -34,7 +34,9 @@ const LEVELS: &str = "
 
 /// Bends the patch, so that the picture depends on where the vertices are.
 fn evaluation(layout: &str) -> String {
-    let size = if layout.contains("point_mode") { "gl_PointSize = 1.0;" } else { "" };
+    // Some points share a pixel, and their order within a patch is up to the tessellator.
+    let is_points = layout.contains("point_mode");
+    let size = if is_points { "gl_PointSize = 1.0; tint.xy = vec2(1.0);" } else { "" };
     format!(
         "layout({layout}) in;
          layout(location = 0) in vec2 point[];
