@@ -3,8 +3,10 @@
 use naga_pipeline::{
     ClipMode, ClipSpace, DepthRange, RenderPipeline, Shader, SingleStage, SpirvTarget,
 };
+use wgpu::{StorageTextureAccess, TextureFormat};
 
 use crate::{
+    glsl,
     gpu::{Binding, Draw, Gpu, Target},
     routes::{COVER, ROUTES, Scene, stages},
 };
@@ -40,6 +42,33 @@ fn the_neighbour_of_a_discarded_fragment_keeps_its_derivatives() {
             assert_eq!(image.depths[6..8], [depth, 0.5]);
         }
     }
+}
+
+#[test]
+fn a_demoted_fragment_leaves_a_texel_as_it_is_and_ends_its_retry_loop() {
+    let source = "#version 450
+        #extension GL_EXT_demote_to_helper_invocation : require
+        layout(binding = 0, r32ui) uniform uimage2D counts;
+        layout(location = 0) out vec4 color;
+        void main() {
+            ivec2 at = ivec2(gl_FragCoord.xy);
+            if (at.x % 2 == 0) demote;
+            uint old = imageAtomicAdd(counts, at, 1u) + 1u;
+            float tries = 1.0;
+            while (imageAtomicCompSwap(counts, at, old, old + 10u) != old) tries += 1.0;
+            color = vec4(old, tries, dFdx(tries), 1);
+        }";
+    let vertex = Shader::from_wgsl(COVER).unwrap();
+    let fragment = Shader::from_spirv(&glsl::compile("frag", source)).unwrap();
+    let pipeline =
+        RenderPipeline::new(vertex.entry("vs").unwrap()).fragment(fragment.entry("main").unwrap());
+    let gpu = Gpu::get();
+    let counts = gpu.texture(TextureFormat::R32Uint, [8, 2], 1, &[5_u32; 16]);
+    let bindings = vec![Binding::storage_texture(0, 0, &counts, StorageTextureAccess::Atomic)];
+    let draw = Draw::of(pipeline.to_spirv(&SpirvTarget::default()).unwrap());
+    let image = gpu.draw(&Draw { bindings, target: row(8), ..draw });
+    assert_eq!(image.colors[6..8], [[0.0; 4], [6.0, 1.0, 0.0, 1.0]]);
+    assert_eq!(gpu.read_texture::<u32>(&counts)[6..8], [5, 16]);
 }
 
 /// The last of `count` planes cuts the target in half, and the fragment stage shows its distance.
