@@ -35,6 +35,9 @@ pub(super) fn pipeline_file(file: schema::File) -> Result<PipelineFile> {
             version: file.msl.version.as_ref().map(version).transpose()?,
             sizes_slot: file.msl.sizes_slot,
             argument_buffers: file.msl.argument_buffers,
+            argument_buffer_slots: file.msl.argument_buffer_slots,
+            max_slot_array_length: file.msl.max_slot_array_length,
+            math_mode: file.msl.math_mode,
             framebuffer_fetch: file.msl.framebuffer_fetch,
             function_constants: file.msl.function_constants,
             checks,
@@ -219,7 +222,7 @@ fn add_bindings(file: &mut PipelineFile, bindings: &[Spanned<schema::Binding>]) 
     let mut seen = BTreeMap::new();
     let mut msl = MslSlots::default();
     for table in bindings {
-        let &schema::Binding { group, binding, count, msl_slot, spirv_set, spirv_binding } =
+        let &schema::Binding { group, binding, count, msl_slot, msl_id, spirv_set, spirv_binding } =
             table.get_ref();
         let at = ResourceBinding { group, binding };
         if let Some(earlier) = seen.insert(at, table.span()) {
@@ -228,6 +231,7 @@ fn add_bindings(file: &mut PipelineFile, bindings: &[Spanned<schema::Binding>]) 
         }
         file.state.binding_array_counts.extend(count.map(|count| (at, count)));
         msl.resources.extend(msl_slot.map(|slot| (at, slot)));
+        file.msl.argument_ids.extend(msl_id.map(|id| (at, id)));
         if spirv_set.or(spirv_binding).is_some() {
             let to = ResourceBinding {
                 group: spirv_set.unwrap_or(group),

@@ -1,6 +1,6 @@
 //! The keys of a pipeline file. docs/command-line.md describes them.
 
-use std::num::NonZeroU32;
+use std::{collections::BTreeMap, num::NonZeroU32};
 
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -8,7 +8,8 @@ use toml::Spanned;
 use wgpu_types::{PrimitiveTopology, VertexFormat, VertexStepMode};
 
 use crate::{
-    ArgumentBuffers, ClipMode, ClipSpace, Domain, DomainOrigin, GeometryOutput, Spacing, Winding,
+    ArgumentBuffers, ClipMode, ClipSpace, Domain, DomainOrigin, GeometryOutput, MathMode, Spacing,
+    Winding,
 };
 
 #[derive(Default, Deserialize)]
@@ -181,6 +182,7 @@ pub struct Binding {
     pub binding: u32,
     pub count: Option<NonZeroU32>,
     pub msl_slot: Option<u8>,
+    pub msl_id: Option<u32>,
     pub spirv_set: Option<u32>,
     pub spirv_binding: Option<u32>,
 }
@@ -191,6 +193,9 @@ pub struct Msl {
     pub version: Option<Spanned<String>>,
     pub sizes_slot: Option<u8>,
     pub argument_buffers: Option<ArgumentBuffers>,
+    pub argument_buffer_slots: BTreeMap<u32, u8>,
+    pub max_slot_array_length: u32,
+    pub math_mode: MathMode,
     pub framebuffer_fetch: bool,
     pub function_constants: bool,
 }

@@ -182,6 +182,8 @@ fn the_documented_pipeline_file_opens() {
     let (text, _) = page.split_once("```toml").unwrap().1.split_once("```").unwrap();
     let file = PipelineFile::from_toml(text).unwrap();
     assert_eq!(file.msl.argument_buffers, Some(ArgumentBuffers::Constant));
+    assert_eq!(file.msl.argument_buffer_slots, [(0, 8)].into());
+    assert_eq!(file.msl.argument_ids.values().collect::<Vec<_>>(), [&4]);
     assert_eq!(file.state.primitives.patch_control_points, Some(3));
 }
 
