@@ -9,7 +9,7 @@ use super::{
     Backend, Lengths, Platform, PointSize, SamplePositions, StorageLayers, Traits, WriterChecks,
     fixes, msl,
 };
-use crate::{Result, passes::inverse::expand_inverse, reflection::StageReflection};
+use crate::{Result, intrinsics, passes::inverse::expand_inverse, reflection::StageReflection};
 
 pub(crate) struct NagaTarget {
     pub(crate) storage_layers: StorageLayers,
@@ -46,7 +46,7 @@ impl Backend for NagaTarget {
     }
 
     fn prepare(&self, module: &mut Module) -> Result<()> {
-        crate::intrinsics::lower_to_ir(module, self.traits().name)?;
+        intrinsics::lower_to_ir(module, self.traits().name)?;
         match self.platform {
             Platform::Vulkan => fixes::draw_parameters::declare(module)?,
             Platform::PossiblyMetal => msl::fixes::rewrite_for_naga(module)?,
@@ -64,7 +64,7 @@ impl Backend for NagaTarget {
         stage: &mut StageReflection,
     ) -> Result<Module> {
         if self.platform == Platform::PossiblyMetal {
-            msl::fixes::settle_names(&mut module, info);
+            msl::fixes::settle_names_for_naga(&mut module, info);
             stage.entry_point.clone_from(&module.entry_points[0].name);
         }
         Ok(module)

@@ -272,6 +272,9 @@ fn placeholder(text: &mut String, kind: ArgumentKind, id: u32, count: u32) -> fm
     };
     match count {
         1 => writeln!(text, "    {ty} unused{id} [[id({id})]];"),
+        _ if kind == ArgumentKind::Buffer => {
+            writeln!(text, "    {ty} unused{id} [[id({id})]] [{count}];")
+        }
         _ => writeln!(text, "    metal::array<{ty}, {count}> unused{id} [[id({id})]];"),
     }
 }

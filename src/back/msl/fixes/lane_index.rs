@@ -1,5 +1,5 @@
-//! In the entry point of a task or mesh stage, naga has invocation 0 launch the meshes or set their
-//! size. If the invocation's index is a struct's member, naga reads it under the member's name,
+//! In its own entry points, naga has invocation 0 zero the workgroup's memory, and launch a task's
+//! meshes. If the invocation's index is a struct's member, naga reads it under the member's name,
 //! though it gives the argument another whenever anything else has that name.
 
 use naga::{Binding, BuiltIn, Module, StructMember, TypeInner};
@@ -15,9 +15,6 @@ use crate::limits::names;
 /// ```
 pub(super) fn rename(module: &mut Module) {
     let entry_point = &module.entry_points[0];
-    if !entry_point.stage.mesh_like() {
-        return;
-    }
     let is_index = |member: &StructMember| {
         member.binding == Some(Binding::BuiltIn(BuiltIn::LocalInvocationIndex))
     };

@@ -59,12 +59,17 @@ fn rewrite_code(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-/// The fixes that only add or change names. `info` stays valid.
-pub(in crate::back) fn settle_names(module: &mut Module, info: &ModuleInfo) {
+/// The fixes that only add or change names, for a module whose entry point naga writes. `info`
+/// stays valid.
+pub(in crate::back) fn settle_names_for_naga(module: &mut Module, info: &ModuleInfo) {
+    settle_names(module, info);
+    lane_index::rename(module);
+}
+
+fn settle_names(module: &mut Module, info: &ModuleInfo) {
     temporaries::name(module, info);
     taken_names::rename(module);
     named_textures::inline(module, info);
-    lane_index::rename(module);
 }
 
 /// The fixes to run before validation, when this crate calls the writer.
@@ -83,7 +88,11 @@ pub(super) fn before_validation(module: &mut Module) -> Result<()> {
 
 /// The fixes to run after validation. The module is then only for the writer, but `info` stays valid.
 pub(super) fn before_writing(module: &mut Module, info: &ModuleInfo, version: Version) {
-    settle_names(module, info);
+    if has_interface(module.entry_points[0].stage) {
+        settle_names(module, info);
+    } else {
+        settle_names_for_naga(module, info);
+    }
     level_zero::spell_out(module);
     if version >= DEBUG_PRINTF {
         printf_text::escape(module);
