@@ -204,9 +204,9 @@ fn the_neighbours_of_a_clipped_fragment_keep_their_derivatives() {
     assert_eq!(kept(&finished), [false, true, false, true]);
     assert_eq!(finished.lanes[1].outputs.get::<[f32; 2]>("color(0)"), [1.0 / 8.0, 4.5 / 8.0]);
 
-    // The harness would have shown their loss.
+    // So do those of a discarded one.
     let finished = shade(&Stage::both(pipeline(&shader, "discarding")), &bindings(&[IN_FRONT]));
-    assert!(finished.lanes[1].outputs.get::<f32>("color(0)").is_nan());
+    assert_eq!(finished.lanes[1].outputs.get::<f32>("color(0)"), 1.0 / 8.0);
 }
 
 #[test]

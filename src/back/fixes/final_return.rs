@@ -1,5 +1,5 @@
 //! naga takes `discard`, and a loop with no `break`, as the end of a function. In MSL they are
-//! not: a discarded lane runs on as a helper, and naga's own loop bound breaks. Running off the
+//! not: a discarded fragment runs on as a helper, and a loop's counter breaks. Running off the
 //! end is undefined, so Metal's compiler may drop the discard or the bound. WGSL refuses a
 //! function that ends in `discard`.
 

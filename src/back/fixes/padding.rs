@@ -29,7 +29,7 @@ const SMALLEST_BLOCK: u32 = 16;
 pub(crate) enum Gaps {
     /// Those that WGSL's default layout would not have.
     Explicit,
-    /// Every byte that holds no value, down to the fourth lane of a `vec3`. For storage buffers.
+    /// Every byte that holds no value, down to the fourth component of a `vec3`. For storage buffers.
     All,
 }
 
@@ -68,7 +68,7 @@ struct Padder<'a> {
 impl Padder<'_> {
     fn buffer(&mut self, ty: Handle<Type>) -> Result<Handle<Type>> {
         match self.module.types[ty].inner {
-            // The binding may end after the third lane, so there is no room for a padding member.
+            // The binding may end after the third component, so there is no room for a padding member.
             TypeInner::Vector { size: VectorSize::Tri, scalar } if self.gaps == Gaps::All => {
                 let inner = self.three_scalars(scalar);
                 Ok(self.new_types.add(self.module, ty, inner, PartMap::Same))

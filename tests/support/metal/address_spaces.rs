@@ -33,7 +33,7 @@ pub fn check(msl: &str) -> Result<(), String> {
 
     let parameters = functions.values().flat_map(|function| &function.parameters);
     for item in parameters.chain(structs.values().flatten()) {
-        if spaces(&item.ty).len() != [&*item.ty, &item.name].concat().matches(['&', '*']).count() {
+        if spaces(&item.ty).len() != item.ty.matches(['&', '*']).count() {
             return Err(format!("`{}` needs an address space for each pointer", item.name));
         }
     }
@@ -58,7 +58,7 @@ pub fn check(msl: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// The functions that have a line for each parameter, which are all but naga's small helpers.
+/// All but naga's own helpers, which it overloads for each address space.
 fn functions(msl: &str) -> HashMap<&str, Function<'_>> {
     let heads = msl.lines().enumerate().filter(|(_, line)| !line.starts_with(' '));
     let function = |(at, head): (usize, _)| {
@@ -72,7 +72,7 @@ fn functions(msl: &str) -> HashMap<&str, Function<'_>> {
             Function { is_kernel, parameters: items(msl, head, end), body: body.collect() },
         ))
     };
-    heads.filter_map(function).collect()
+    heads.filter_map(function).filter(|(name, _)| !name.starts_with("naga_")).collect()
 }
 
 /// The callee and the arguments, if `line` is `f(…);` or `T x = f(…);`.

@@ -19,11 +19,11 @@ fn main() {
     out[2] = n[3] << (31 * one);
     out[3] = (vec2(-n[1]) << vec2(3 * one)).y;
 
-    let unorm = vec2i(round(1000 * unpack2x16unorm(0xffff0000 * one)));
+    let ends = vec2i(round(1000 * unpack2x16unorm(0xffff0000 * one)));
     let extremes = vec2i(round(1000 * unpack2x16snorm(0x80007fff * one)));
     let others = vec2i(round(1000 * unpack2x16snorm(0x40008001 * one)));
-    out[4] = unorm.x;
-    out[5] = unorm.y;
+    out[4] = ends.x;
+    out[5] = ends.y;
     out[6] = extremes.x;
     out[7] = extremes.y;
     out[8] = others.x;

@@ -143,7 +143,8 @@ fn pass_slot<'a>(
             parts.parameter(format_args!("{ty} {name} [[buffer({slot})]]"))?
         }
         (Some(count), _) => {
-            let (element, slots) = (element_type(resource, declared)?, format!("{table}s{slot}"));
+            let (element, slots) =
+                (element_type(resource, declared)?, format!("{name}_slot{slot}"));
             array_type(parts, declared, "const thread", &element);
             parts.parameter(format_args!(
                 "metal::array<{element}, {count}> {slots} [[{table}({slot})]]"

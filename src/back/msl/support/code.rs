@@ -43,9 +43,9 @@ pub(super) fn check(
             }
         }
     }
-    let lone = has_memory_barrier.then(|| lone_barriers::find(module)).flatten();
+    let unpaired = has_memory_barrier.then(|| lone_barriers::find(module)).flatten();
     let need = Need::Never(lone_barriers::WHAT, lone_barriers::WAY_OUT);
-    lone.map_or(Ok(()), |span| language.meet(Some(need), || span))
+    unpaired.map_or(Ok(()), |span| language.meet(Some(need), || span))
 }
 
 const WIDE_ATOMIC: Need = Need::Never(

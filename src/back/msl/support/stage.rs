@@ -73,9 +73,9 @@ pub(super) fn check(
 }
 
 fn need_of_stage(stage: &StageReflection) -> Option<Need> {
-    let lanes = stage.workgroup_size.into_iter().flatten().try_fold(1, u32::checked_mul);
+    let invocations = stage.workgroup_size.into_iter().flatten().try_fold(1, u32::checked_mul);
     match stage.stage {
-        _ if lanes.is_none() => Some(Need::Never(
+        _ if invocations.is_none() => Some(Need::Never(
             "a workgroup of this size",
             "Metal runs at most 1024 invocations in one",
         )),
