@@ -46,7 +46,7 @@ pub(crate) fn shades_per_sample<'a>(mut inputs: impl Iterator<Item = &'a Binding
 ///
 /// With one sample they are all zero. With an unknown count the inputs stay if the target can ask
 /// the device, and are an error otherwise.
-pub(crate) fn supply_sample_offsets_for(
+pub(crate) fn supply_sample_offsets(
     stage: &mut Stage,
     multisampling: Multisampling,
     positions: SamplePositions,

@@ -21,7 +21,7 @@ use crate::{
         clip_distances::{self, Mask, Planes},
         clip_space::convert_position,
         depth_clamp::clamp_frag_depth,
-        interpolate_at::{SamplePositions, supply_sample_offsets_for},
+        interpolate_at::{SamplePositions, supply_sample_offsets},
         parameters::{Declared, Parameter},
         point_size::{add_point_size, remove_point_size},
         sample_mask::{self, apply_sample_mask},
@@ -173,9 +173,7 @@ fn lower_fragment(
 ) -> Result<()> {
     let multisampling = plan.state.multisampling;
     // Before the two that drop samples, so that the centroid is that of the samples which remain.
-    stage.run("interpolate_at", |stage| {
-        supply_sample_offsets_for(stage, multisampling, positions)
-    })?;
+    stage.run("interpolate_at", |stage| supply_sample_offsets(stage, multisampling, positions))?;
     if let Some(Distances { link, .. }) = &plan.distances {
         let config = clip_distances::FragmentConfig { link, multisampling };
         stage.run("clip_distances", |stage| clip_distances::read_in_stage(stage, &config))?;
