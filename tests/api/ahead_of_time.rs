@@ -270,3 +270,22 @@ fn a_binding_with_two_types_has_no_layout() {
     let error = pipeline.to_wgsl().unwrap().reflection.bind_group_layouts().unwrap_err();
     assert!(error.message().contains("different types in two stages"), "{error}");
 }
+
+#[test]
+fn a_layout_does_not_depend_on_what_is_optimized_away() {
+    let shader = Shader::from_wgsl(
+        "override textured: bool;
+         @group(0) @binding(0) var colors: texture_2d<f32>;
+         @group(0) @binding(1) var linear: sampler;
+         @fragment fn fs() -> @location(0) vec4f {
+             if textured { return textureSample(colors, linear, vec2f()); }
+             return vec4f();
+         }",
+    )
+    .unwrap();
+    let layouts = |textured| {
+        let stage = SingleStage::new(shader.entry("fs").unwrap()).constant("textured", textured);
+        stage.to_spirv(&SpirvTarget::default()).unwrap().reflection.bind_group_layouts().unwrap()
+    };
+    assert_eq!(layouts(0.0), layouts(1.0));
+}

@@ -253,3 +253,39 @@ fn passes_can_be_dumped() {
     let dump = String::from_utf8(done.stderr).unwrap();
     assert!(dump.contains("after overrides") && dump.contains("after vertex_pulling"), "{dump}");
 }
+
+#[test]
+fn four_files_are_one_pipeline_in_any_order() {
+    let with_vertex = |code| format!("struct V {{ @builtin(position) p: vec4f }}\n{code}");
+    let folder = Folder::with(&[
+        ("v.wgsl", &with_vertex("@vertex fn vs() -> V { return V(vec4f(1)); }")),
+        (
+            "c.wgsl",
+            &with_vertex(
+                "struct C { point: V, outer: vec4f }
+             fn hull(points: array<V, 3>) -> C { return C(points[0], vec4f(2)); }",
+            ),
+        ),
+        ("e.wgsl", &with_vertex("fn domain(points: array<V, 3>) -> V { return points[0]; }")),
+        ("f.wgsl", "@fragment fn fs() {}"),
+        ("p.toml", "[tessellation]\ncontrol = 'hull'\nevaluation = 'domain'\ndomain = 'triangles'"),
+    ]);
+    let run = |status, inputs: &[&str], out| {
+        folder.run(status, &[inputs, &["--pipeline", "p.toml", "--out-dir", out]].concat())
+    };
+    let said = run(1, &["v.wgsl", "c.wgsl", "f.wgsl"], "none");
+    assert!(said.contains("no tessellation evaluation entry point called `domain`"), "{said}");
+    run(0, &["v.wgsl", "c.wgsl", "e.wgsl", "f.wgsl"], "in order");
+    run(0, &["f.wgsl", "e.wgsl", "v.wgsl", "c.wgsl"], "shuffled");
+    let written = folder.written("in order");
+    assert_eq!(folder.written("shuffled"), written);
+
+    let index: serde_json::Value = serde_json::from_slice(&written["reflection.json"]).unwrap();
+    let [files, stages] =
+        ["files", "stages"].map(|key| index["pipelines"][0][key].as_array().unwrap());
+    assert_eq!((&stages[0]["stage"], files.len()), (&"compute".into(), written.len() - 1));
+    for (file, stage) in files.iter().zip(stages) {
+        let code = String::from_utf8_lossy(&written[file.as_str().unwrap()]);
+        assert!(code.contains(&format!(" {}(", stage["entryPoint"].as_str().unwrap())), "{file}");
+    }
+}
