@@ -65,7 +65,9 @@ fn unmoved(stage: &ProgramStage<'_>) -> Vec<(Global, ResourceBinding, BindingCla
             (_, TypeInner::Image { class: ImageClass::Storage { .. }, .. }) => {
                 BindingClass::StorageTexture
             }
-            (_, TypeInner::Image { .. }) => BindingClass::Texture,
+            (_, TypeInner::Image { .. } | TypeInner::AccelerationStructure { .. }) => {
+                BindingClass::Texture
+            }
             (_, TypeInner::Sampler { .. }) => BindingClass::Sampler,
             _ => BindingClass::StorageBuffer,
         };

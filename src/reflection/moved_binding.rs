@@ -36,7 +36,7 @@ pub struct MovedBinding {
 )]
 #[non_exhaustive]
 pub enum BindingClass {
-    /// A sampled texture or a uniform texel buffer. It never moves.
+    /// A sampled texture, a uniform texel buffer or an acceleration structure. It never moves.
     Texture,
     /// A subpass input. It moves up by 100.
     InputAttachment,

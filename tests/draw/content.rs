@@ -2,6 +2,7 @@
 
 #[path = "../support/native/mod.rs"]
 mod native;
+mod ray_queries;
 
 use naga_pipeline::{
     Shader, SingleStage, SpirvTarget,

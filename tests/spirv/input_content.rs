@@ -3,7 +3,7 @@
 
 use naga_pipeline::{
     ErrorKind, RenderPipeline, Shader, SingleStage, SpirvTarget,
-    reflection::{BindingClass, Reflection},
+    reflection::{BindingClass, Reflection, ResourceKind},
 };
 
 use crate::{
@@ -116,4 +116,15 @@ fn a_buffer_does_not_move_onto_another_resource() {
         void main() { c = texture(a, scale.xy) + texture(b, scale.zw); }";
     let error = Shader::from_spirv(&crate::glsl::compile("frag", source)).unwrap_err();
     assert_says(&error, ErrorKind::Binding, "`View` shares binding 0 of set 0");
+}
+
+#[test]
+fn ray_queries() {
+    let flags = ["--target-env", "vulkan1.2"];
+    let module = crate::glsl::compile_with("comp", include_str!("../cases/ray_query.comp"), &flags);
+    for module in [crate::glsl::optimize(&module), module] {
+        let reflection = assert_compiles(&Shader::from_spirv(&module).unwrap());
+        assert!(needs(&reflection, "rayQuery"));
+        assert_eq!(reflection.stages[0].resources[0].kind, ResourceKind::AccelerationStructure);
+    }
 }

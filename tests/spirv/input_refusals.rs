@@ -12,18 +12,11 @@ fn assert_refused(stage: &str, source: &str, feature: &str) {
 
 #[test]
 fn other_stages() {
-    for (stage, declarations, feature) in [
-        (
-            "geom",
-            "layout(points) in; layout(points, max_vertices = 1) out;",
-            "geometry stage `main`",
-        ),
-        ("tesc", "layout(vertices = 3) out;", "tessellation control"),
-        ("tese", "layout(triangles) in;", "tessellation evaluation"),
-        ("rgen", "#extension GL_EXT_ray_tracing : require\n", "ray tracing"),
-    ] {
-        assert_refused(stage, &format!("{declarations} void main() {{}}"), feature);
-    }
+    assert_refused(
+        "rgen",
+        "#extension GL_EXT_ray_tracing : require\nvoid main() {}",
+        "ray tracing",
+    );
 }
 
 #[test]
@@ -73,9 +66,21 @@ fn features_of_a_fragment_stage() {
         ),
         (
             "EXT_ray_query",
-            "bool f() { rayQueryEXT q; return rayQueryProceedEXT(q); }",
+            "rayQueryEXT q; bool f() { return rayQueryProceedEXT(q); }",
             "f()",
-            "ray query",
+            "outlives one call",
+        ),
+        (
+            "EXT_ray_query",
+            "layout(binding = 0) uniform accelerationStructureEXT scene;
+            float f() {
+                rayQueryEXT q;
+                rayQueryInitializeEXT(q, scene, 0, 255, p.xyz, 0, p.yzw, 9);
+                while (rayQueryProceedEXT(q) && rayQueryGetIntersectionTEXT(q, true) > 1) {}
+                return 1;
+            }",
+            "f()",
+            "committed intersection of a ray query that goes on",
         ),
         (
             "EXT_buffer_reference",

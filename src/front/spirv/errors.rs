@@ -28,7 +28,7 @@ pub(super) fn unsupported(feature: impl Display) -> Error {
 pub(super) fn unsupported_instruction(op: Op) -> Error {
     let feature = match (op, INSTRUCTION_TABLE.get(op).capabilities.first()) {
         (Op::TypeAccelerationStructureKHR, _) | (_, Some(Capability::RayQueryKHR)) => {
-            "a ray query".to_owned()
+            "this use of a ray query".to_owned()
         }
         (_, Some(Capability::SparseResidency)) => "sparse residency".to_owned(),
         (_, Some(Capability::Addresses)) => "pointer arithmetic".to_owned(),

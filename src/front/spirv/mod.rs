@@ -21,6 +21,7 @@ mod interface;
 mod interpolate_at;
 mod pointers;
 mod primitive;
+mod ray_queries;
 mod reader;
 mod reader_checks;
 mod resource_arguments;
@@ -87,6 +88,7 @@ struct Rewritten {
     input_attachments: Vec<InputAttachment>,
     placeholders: constants::placeholders::Placeholders,
     textures: textures::Pending,
+    ray_queries: ray_queries::StandIns,
     binding_arrays: buffers::BindingArrays,
 }
 
@@ -100,6 +102,7 @@ fn rewrite(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Rewritten> 
     let mut stages = interface::stages(binary, evaluator)?;
     let mut primitive_stages = primitive::Pending::find(binary)?;
     let overrides = constants::overrides::choose(binary, evaluator)?;
+    let ray_queries = ray_queries::fix(binary)?;
     features::check_used(binary)?;
 
     // The rest needs each value defined before its uses, and each pointer made from its variable.
@@ -148,6 +151,7 @@ fn rewrite(binary: &mut Binary, evaluator: &mut Evaluator) -> Result<Rewritten> 
         input_attachments,
         placeholders,
         textures,
+        ray_queries,
         binding_arrays,
     })
 }
@@ -160,6 +164,7 @@ fn finish(rewritten: Rewritten) -> Result<(Read, Handles)> {
     }
     control_flow::close_cases(&mut module);
     rewritten.textures.finish(&mut module, &handles)?;
+    rewritten.ray_queries.finish(&mut module, &handles);
     rewritten.binding_arrays.finish(&mut module, &handles)?;
     compare_exchange::fix(&mut module);
     if let Some(flag) = rewritten.demoted {

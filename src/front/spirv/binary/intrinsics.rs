@@ -30,26 +30,28 @@ impl Code<'_> {
         let signature = Signature { intrinsic, resources: resources.to_vec(), parameters, result };
         let function = match self.stand_ins.get(&signature) {
             Some(&function) => function,
-            None => self.declare_stand_in(signature),
+            None => self.declare_stand_in(result, arguments)?,
         };
+        self.stand_ins.insert(signature, function);
         Ok(self.op(Op::FunctionCall, result, &[&[function], arguments].concat()))
     }
 }
 
 impl Binary {
-    fn declare_stand_in(&mut self, signature: Signature) -> Id {
-        let mut function = Function { result: signature.result, ..Function::default() };
-        for &ty in &signature.parameters {
+    /// A function that takes values like `arguments`, and gives a zero of the type `result`.
+    pub fn declare_stand_in(&mut self, result: Id, arguments: &[Id]) -> Result<Id> {
+        let mut function = Function { result, ..Function::default() };
+        for &argument in arguments {
+            let ty = self.type_of(argument)?;
             let parameter = Instruction::new(Op::FunctionParameter, ty, self.fresh_id(), &[]);
             self.define(parameter.clone());
             function.parameters.push(parameter);
         }
-        let exit = Instruction::effect(Op::ReturnValue, &[self.zero(signature.result)]);
+        let exit = Instruction::effect(Op::ReturnValue, &[self.zero(result)]);
         function.blocks.push(Block { label: self.fresh_id(), body: Vec::new(), merge: None, exit });
         let id = self.fresh_id();
         self.functions.insert(id, function);
-        self.stand_ins.insert(signature, id);
-        id
+        Ok(id)
     }
 
     /// The functions that stand in for intrinsics.
