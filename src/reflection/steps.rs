@@ -143,8 +143,7 @@ impl Steps {
     /// other. If they are in a buffer already, copy them over the start of the header.
     pub fn header(arguments: [u32; 5], indices: Option<IndexData>, capacity: u32) -> [u32; 8] {
         let [a, b, c, d, e] = arguments;
-        let (size, offset) =
-            indices.map_or((0, 0), |each| (each.format.byte_size() as u32, each.offset));
+        let (size, offset) = indices.map_or((0, 0), |each| (each.format.byte_size(), each.offset));
         [a, b, c, d, e, size, offset, capacity]
     }
 

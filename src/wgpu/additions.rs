@@ -1,5 +1,5 @@
 //! What a pipeline binds beyond its shaders' own resources, as part of a layout: pulled buffers,
-//! runtime parameters and the buffers of users' passes.
+//! runtime parameters, the buffers of users' passes and those of emulated stages.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::{
     ClipPlanes, DepthClamp, Error, ErrorKind, ParameterPlacement, Reflection, Result, State,
     VertexOffsets,
     passes::parameters::{self, Parameter, Placement},
-    reflection::{Access, Parameters, ResourceKind, Role},
+    reflection::{Access, Parameters, ResourceKind, Role, Steps},
 };
 
 /// WebGL binds uniform buffers in multiples of this many bytes.
@@ -43,6 +43,10 @@ pub(super) enum Content {
     Parameters,
     /// The buffer that a user's pass added under this name.
     Pass(String),
+    /// The scratch buffer of emulated stages, as the draw sees it.
+    Scratch,
+    /// The index buffer of emulated stages.
+    Indices,
 }
 
 /// How vertex buffers are bound.
@@ -109,9 +113,9 @@ fn filled_slots(state: &State) -> impl Iterator<Item = u32> {
 }
 
 impl AddedBuffer {
-    fn vertices(slot: u32) -> Self {
+    fn read_only(content: Content) -> Self {
         Self {
-            content: Content::Vertices(slot),
+            content,
             ty: BufferBindingType::Storage { read_only: true },
             visibility: ShaderStages::NONE,
             min_size: 4,
@@ -136,12 +140,19 @@ impl Additions {
         spare_group: u32,
     ) -> Result<Self> {
         let parameters = reflection.parameters.clone();
+        let scratch = reflection.steps.as_ref().map(Steps::scratch);
         let mut group = None;
         let mut buffers = BTreeMap::new();
         for stage in &reflection.stages {
             for resource in &stage.resources {
                 let new = match (resource.role, delivery) {
-                    (Role::VertexBuffer(slot), Delivery::BindGroup) => AddedBuffer::vertices(slot),
+                    (Role::VertexBuffer(slot), Delivery::BindGroup) => {
+                        AddedBuffer::read_only(Content::Vertices(slot))
+                    }
+                    (Role::Steps, _) if Some(resource.resource_binding()) == scratch => {
+                        AddedBuffer::read_only(Content::Scratch)
+                    }
+                    (Role::Steps, _) => AddedBuffer::read_only(Content::Indices),
                     (Role::Parameters, _) => AddedBuffer::parameters(
                         parameters.as_ref().map_or(0, |each| each.layout.size()),
                     ),
@@ -153,13 +164,7 @@ impl Additions {
                         visibility: ShaderStages::NONE,
                         min_size: 4,
                     },
-                    (
-                        Role::VertexBuffer(_)
-                        | Role::VertexBufferSizes
-                        | Role::Shader
-                        | Role::Steps,
-                        _,
-                    ) => continue,
+                    (Role::VertexBuffer(_) | Role::VertexBufferSizes | Role::Shader, _) => continue,
                 };
                 if *group.get_or_insert(resource.group) != resource.group {
                     let message = "the vertex buffers and the runtime parameters are in two groups";
@@ -187,7 +192,11 @@ impl Additions {
             (buffer.content == new.content).then_some(())
         };
         for slot in filled_slots(state) {
-            add(binding(slot)?, AddedBuffer::vertices(slot), ShaderStages::VERTEX)?;
+            add(
+                binding(slot)?,
+                AddedBuffer::read_only(Content::Vertices(slot)),
+                ShaderStages::VERTEX,
+            )?;
         }
 
         let reserved = reserved_parameters(state);

@@ -1,16 +1,18 @@
 //! Binding what a pipeline needs beyond its shaders' own bind groups, in the same way on all routes.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
+use naga::ResourceBinding;
 use wgpu::{
     BindGroup, BindGroupEntry, BindGroupLayout, BindingResource, Buffer, BufferSlice, BufferUsages,
-    Device, DynamicOffset, Label, Limits, util::RenderEncoder,
+    Device, DynamicOffset, IndexFormat, Label, Limits, util::RenderEncoder,
 };
 
 use super::{
     DevicePipeline, Prepared,
     additions::{AddedBuffer, Additions, Content},
     shared_buffers::SharedBuffers,
+    steps::StepPipelines,
     storage_range::StorageRange,
 };
 use crate::{
@@ -28,9 +30,16 @@ pub(super) struct PipelineBindings {
     vertex_buffers: Vec<VertexBuffer>,
     group: Option<AddedGroup>,
     device: Device,
-    limits: Limits,
-    label: Option<String>,
-    shared: SharedBuffers,
+    pub(super) limits: Limits,
+    pub(super) label: Option<String>,
+    pub(super) shared: SharedBuffers,
+    pub(super) steps: Option<Arc<StepPipelines>>,
+}
+
+/// What is bound for emulated stages.
+pub(super) struct StepBuffers {
+    pub(super) scratch: StorageRange,
+    pub(super) indices: StorageRange,
 }
 
 /// The group that the additions are in, or would be.
@@ -47,6 +56,7 @@ impl PipelineBindings {
         label: Label<'_>,
         prepared: Prepared<T>,
         layouts: &[Option<BindGroupLayout>],
+        steps: Option<StepPipelines>,
     ) -> Self {
         let Prepared { reflection, layout, additions, vertex_buffers, .. } = prepared;
         let bindings = layout.group(additions.group).iter().map(|entry| entry.binding).collect();
@@ -60,6 +70,7 @@ impl PipelineBindings {
             limits: device.limits(),
             label: label.map(str::to_owned),
             shared: SharedBuffers::new(device),
+            steps: steps.map(Arc::new),
         }
     }
 
@@ -77,7 +88,8 @@ impl PipelineBindings {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Binder<'a> {
-    pipeline: &'a PipelineBindings,
+    pub(super) pipeline: &'a Arc<PipelineBindings>,
+    pub(super) index_buffer: Option<(BufferSlice<'a>, IndexFormat)>,
     vertex_buffers: BTreeMap<u32, BufferSlice<'a>>,
     pass_buffers: BTreeMap<&'a str, BufferSlice<'a>>,
     entries: Vec<BindGroupEntry<'a>>,
@@ -96,9 +108,9 @@ pub struct Bound {
 }
 
 impl<'a> Binder<'a> {
-    pub(super) fn new(pipeline: &'a PipelineBindings) -> Self {
+    pub(super) fn new(pipeline: &'a Arc<PipelineBindings>) -> Self {
         let (vertex_buffers, pass_buffers, entries, values) = Default::default();
-        Self { pipeline, vertex_buffers, pass_buffers, entries, values }
+        Self { pipeline, index_buffer: None, vertex_buffers, pass_buffers, entries, values }
     }
 
     /// Takes what `set_vertex_buffer` takes. A buffer that is pulled needs `BufferUsages::STORAGE`.
@@ -109,13 +121,19 @@ impl<'a> Binder<'a> {
         self
     }
 
+    /// Takes what `set_index_buffer` takes, for a pipeline with tessellation or geometry stages. The
+    /// buffer needs `BufferUsages::STORAGE`.
+    pub fn index_buffer(self, slice: BufferSlice<'a>, format: IndexFormat) -> Self {
+        Self { index_buffer: Some((slice, format)), ..self }
+    }
+
     /// Gives the storage buffer that a user's pass has [added](crate::Stage::add_buffer) as `name`.
     pub fn pass_buffer(mut self, name: &'a str, slice: BufferSlice<'a>) -> Self {
         self.pass_buffers.insert(name, slice);
         self
     }
 
-    /// Gives the runtime parameters, except those of vertex buffers.
+    /// Gives the runtime parameters, except those of the buffers that are given here.
     pub fn values(self, values: Values) -> Self {
         Self { values, ..self }
     }
@@ -127,21 +145,47 @@ impl<'a> Binder<'a> {
     }
 
     /// Makes the bind group, if the pipeline needs one.
-    pub fn finish(mut self) -> Result<Bound> {
-        let PipelineBindings { additions, shared, .. } = self.pipeline;
+    pub fn finish(self) -> Result<Bound> {
+        if self.index_buffer.is_some() && self.pipeline.steps.is_none() {
+            let message = "only a pipeline with tessellation or geometry stages binds its indices";
+            return Err(Error::new(ErrorKind::Binding, message).note("call `set_index_buffer`"));
+        }
+        self.bind(None, None)
+    }
+
+    /// `layout` takes the place of the added group's own.
+    pub(super) fn bind(
+        mut self,
+        step_buffers: Option<&StepBuffers>,
+        layout: Option<&BindGroupLayout>,
+    ) -> Result<Bound> {
+        let PipelineBindings { additions, shared, .. } = &**self.pipeline;
         let vertex_buffers = self.fetched_buffers()?;
         let mut values = self.take_values();
         let mut added = Vec::with_capacity(additions.buffers.len());
         for (&binding, buffer) in &additions.buffers {
-            match &buffer.content {
-                &Content::Vertices(slot) => {
-                    let range = self.pulled_buffer(slot)?;
-                    values = values.vertex_buffer_offset(slot, range.skipped);
-                    added.push((binding, range));
+            let range = match (&buffer.content, step_buffers) {
+                (Content::Parameters, _) => continue,
+                (&Content::Vertices(slot), _) => self.pulled_buffer(slot)?,
+                (Content::Pass(name), _) => self.named_buffer(name, buffer)?,
+                (Content::Scratch, Some(buffers)) => buffers.scratch.clone(),
+                (Content::Indices, Some(buffers)) => buffers.indices.clone(),
+                (Content::Scratch | Content::Indices, None) => {
+                    let message = "the pipeline has a tessellation or geometry stage";
+                    return Err(
+                        Error::new(ErrorKind::Binding, message).note("call `finish_steps` instead")
+                    );
                 }
-                Content::Pass(name) => added.push((binding, self.named_buffer(name, buffer)?)),
-                Content::Parameters => {}
-            }
+            };
+            // Only MSL reads the sizes.
+            let size = u32::try_from(range.size).unwrap_or(u32::MAX);
+            values = match buffer.content {
+                Content::Vertices(slot) => {
+                    values.vertex_buffer_offset(slot, range.skipped).vertex_buffer_size(slot, size)
+                }
+                _ => values.buffer_size(ResourceBinding { group: additions.group, binding }, size),
+            };
+            added.push((binding, range));
         }
 
         let mut immediates = None;
@@ -157,7 +201,7 @@ impl<'a> Binder<'a> {
                 }
             }
         }
-        Ok(Bound { group: self.create_group(&added)?, immediates, vertex_buffers })
+        Ok(Bound { group: self.create_group(&added, layout)?, immediates, vertex_buffers })
     }
 
     /// The caller's values, and neutral ones for what only another pipeline may read.
@@ -216,7 +260,8 @@ impl<'a> Binder<'a> {
         let Some(slice) = self.slice(slot, reads)?.filter(|slice| slice.size() > 0) else {
             return Ok(pipeline.shared.empty());
         };
-        let range = StorageRange::around(slice, slot, &pipeline.limits)?;
+        let range =
+            StorageRange::around(slice, &format!("vertex buffer {slot}"), &pipeline.limits)?;
         let offset = Parameter::VertexBufferOffset { buffer: slot };
         if range.skipped > 0 && reads && !pipeline.has_parameter(&offset) {
             let message = format!(
@@ -252,7 +297,11 @@ impl<'a> Binder<'a> {
         }
     }
 
-    fn create_group(&self, added: &[(u32, StorageRange)]) -> Result<Option<(u32, BindGroup)>> {
+    fn create_group(
+        &self,
+        added: &[(u32, StorageRange)],
+        other_layout: Option<&BindGroupLayout>,
+    ) -> Result<Option<(u32, BindGroup)>> {
         let Some(AddedGroup { layout, bindings }) = &self.pipeline.group else {
             if self.entries.is_empty() {
                 return Ok(None);
@@ -275,7 +324,7 @@ impl<'a> Binder<'a> {
             return Err(Error::new(ErrorKind::Binding, message)
                 .note("the group is shared, so give its own entries with `.entries(..)`"));
         }
-        let label = self.pipeline.label.as_deref();
+        let (label, layout) = (self.pipeline.label.as_deref(), other_layout.unwrap_or(layout));
         let descriptor = wgpu::BindGroupDescriptor { label, layout, entries: &entries };
         Ok(Some((index, self.pipeline.device.create_bind_group(&descriptor))))
     }

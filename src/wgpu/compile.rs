@@ -8,7 +8,7 @@ use super::{
     target::Route,
 };
 use crate::{
-    MslTarget, Pipeline, Result, SpirvTarget, State, VertexOffsets, WgslTarget,
+    Error, ErrorKind, MslTarget, Pipeline, Result, SpirvTarget, VertexOffsets, WgslTarget,
     back::{Backend, Platform, WriterChecks, naga_ir::NagaTarget},
     kind::Kind,
     passes::robustness::StorageLayers,
@@ -69,11 +69,12 @@ impl Target {
 
     /// Compiles for passthrough on Metal.
     pub fn msl<K: Kind>(&self, pipeline: &Pipeline<'_, K>) -> Result<Prepared<String>> {
+        // A compute stage cannot see what `set_vertex_buffer` binds.
+        let is_drawn_directly = pipeline.primitive_entries.is_empty();
+        let in_slots = if is_drawn_directly { &pipeline.state.vertex_buffers[..] } else { &[] };
         self.compile(pipeline, Route::Msl, |layout| {
-            let slots =
-                [ShaderStage::Vertex, ShaderStage::Fragment, ShaderStage::Compute].map(|stage| {
-                    Ok((stage, layout.metal_slots(stage, &pipeline.state.vertex_buffers)?))
-                });
+            let slots = [ShaderStage::Vertex, ShaderStage::Fragment, ShaderStage::Compute]
+                .map(|stage| Ok((stage, layout.metal_slots(stage, in_slots)?)));
             Ok(MslTarget {
                 slots: slots.into_iter().collect::<Result<_>>()?,
                 ..MslTarget::default()
@@ -94,13 +95,21 @@ impl Target {
 
     /// [`fetch`](Self::fetch), with [`Fetch::Auto`] decided. The choice does not depend on what the
     /// shaders read, so that pipelines with the same vertex layouts take the same meshes.
-    pub(super) fn fetch_for(&self, state: &State) -> Fetch {
+    pub(super) fn fetch_for<K>(&self, pipeline: &Pipeline<'_, K>) -> Result<Fetch> {
+        let state = &pipeline.state;
+        let has_steps = !pipeline.primitive_entries.is_empty();
         let fits = || checks::limits::vertex_buffers(self, &self.layout, &state.vertex_buffers);
-        match self.fetch {
-            Fetch::Auto if state.pulling_group.is_some() || fits().is_err() => Fetch::Pulled,
+        Ok(match self.fetch {
+            Fetch::FixedFunction if has_steps => {
+                let message = "before a tessellation or geometry stage, vertices must be pulled";
+                return Err(Error::new(ErrorKind::PipelineState, message).note("use `Fetch::Auto`"));
+            }
+            Fetch::Auto if has_steps || state.pulling_group.is_some() || fits().is_err() => {
+                Fetch::Pulled
+            }
             Fetch::Auto => Fetch::FixedFunction,
             chosen => chosen,
-        }
+        })
     }
 
     fn compile<K: Kind, B: Backend>(
@@ -110,22 +119,23 @@ impl Target {
         backend_for: impl Fn(&Layout) -> Result<B> + Sync,
     ) -> Result<Prepared<B::Code>> {
         let mut pipeline = pipeline.clone();
+        let fetch = self.fetch_for(&pipeline)?;
+        let pulls_from_slots = route == Route::Msl && pipeline.primitive_entries.is_empty();
         let state = &mut pipeline.state;
-        let fetch = self.fetch_for(state);
         additions::place(state, self)?;
         if !self.derives_layout() {
             state.binding_array_counts = self.layout.binding_array_counts();
         }
         state.max_inter_stage_variables = self.limits.max_inter_stage_shader_variables;
-        state.vertex_offsets = match (fetch, route) {
-            (Fetch::Pulled, Route::Translated | Route::Spirv) => VertexOffsets::Runtime,
+        state.vertex_offsets = match fetch {
+            Fetch::Pulled if !pulls_from_slots => VertexOffsets::Runtime,
             _ => VertexOffsets::Zero,
         };
-        let input = match (fetch, route) {
-            (Fetch::FixedFunction, _) => {
+        let input = match fetch {
+            Fetch::FixedFunction => {
                 VertexInput::FixedFunction(std::mem::take(&mut state.vertex_buffers))
             }
-            (_, Route::Msl) => VertexInput::PulledFromSlots(state.vertex_buffers.clone()),
+            _ if pulls_from_slots => VertexInput::PulledFromSlots(state.vertex_buffers.clone()),
             _ => VertexInput::PulledFromGroup,
         };
         let sample_mask = if route == Route::Translated && self.honours_sample_mask() {

@@ -34,7 +34,7 @@ pub struct RenderDescriptor<'a> {
     pub buffers: &'a [Option<VertexBufferLayout<'a>>],
     /// How the vertex stage gets its attributes.
     pub fetch: Fetch,
-    /// As in wgpu.
+    /// As in wgpu. Before a geometry stage, the topology is that of its input.
     pub primitive: PrimitiveState,
     /// As in wgpu.
     pub depth_stencil: Option<DepthStencilState>,
@@ -116,8 +116,8 @@ impl RenderDescriptor<'_> {
             state.sample_mask &= mask as u32;
         }
         // First, because a pinned group would look like a request to pull.
-        target.fetch = target.fetch_for(state);
-        pin_group(state, self.added_group, &target.layout)?;
+        target.fetch = target.fetch_for(&pipeline)?;
+        pin_group(&mut pipeline.state, self.added_group, &target.layout)?;
         Ok((target, pipeline))
     }
 }

@@ -44,6 +44,8 @@ mod saved;
 #[cfg(feature = "wgpu")]
 mod shared_buffers;
 #[cfg(feature = "wgpu")]
+mod steps;
+#[cfg(feature = "wgpu")]
 mod storage_range;
 
 #[cfg(feature = "wgpu")]
@@ -52,5 +54,6 @@ pub use self::{
     descriptors::{ComputeDescriptor, RenderDescriptor},
     pipelines::DevicePipeline,
     prepared::Prepared,
+    steps::{BoundSteps, DrawCall},
     target::{Fetch, Target},
 };

@@ -3,7 +3,7 @@
 use std::{ops::Deref, sync::Arc};
 
 use naga::ShaderStage;
-use wgpu::{BindGroupLayout, Device, Label, PipelineLayout};
+use wgpu::{BindGroupLayout, Device, Label, PipelineCache, PipelineLayout};
 
 use super::{
     Binder, ComputeDescriptor, Prepared, RenderDescriptor,
@@ -11,6 +11,7 @@ use super::{
     checks,
     modules::{self, StageModule},
     objects::catch_errors,
+    steps::StepPipelines,
 };
 use crate::{CompiledStage, ComputePipeline, Error, ErrorKind, Reflection, RenderPipeline, Result};
 
@@ -96,7 +97,13 @@ pub(super) fn render(
                 attributes: &buffer.attributes,
             })
         });
-        let vertex = first_stage(&prepared)?;
+        let vertex = stage(&prepared, ShaderStage::Vertex)?;
+        let steps = step_pipelines(device, descriptor, &prepared);
+        let primitive = steps.as_ref().map_or(descriptor.primitive, |each| wgpu::PrimitiveState {
+            topology: each.steps.topology,
+            strip_index_format: None,
+            ..descriptor.primitive
+        });
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: descriptor.label,
             layout: Some(&layout),
@@ -106,13 +113,15 @@ pub(super) fn render(
                 compilation_options: vertex.code.options(),
                 buffers: &buffers.collect::<Vec<_>>(),
             },
-            fragment: prepared.stages.get(1).map(|fragment| wgpu::FragmentState {
-                module: &fragment.code.module,
-                entry_point: Some(&fragment.entry_point),
-                compilation_options: fragment.code.options(),
-                targets: descriptor.targets,
+            fragment: stage(&prepared, ShaderStage::Fragment).ok().map(|fragment| {
+                wgpu::FragmentState {
+                    module: &fragment.code.module,
+                    entry_point: Some(&fragment.entry_point),
+                    compilation_options: fragment.code.options(),
+                    targets: descriptor.targets,
+                }
             }),
-            primitive: descriptor.primitive,
+            primitive,
             depth_stencil: descriptor.depth_stencil.clone(),
             multisample: wgpu::MultisampleState {
                 mask: descriptor.multisample.mask & u64::from(prepared.sample_mask),
@@ -121,7 +130,8 @@ pub(super) fn render(
             multiview_mask: descriptor.multiview_mask,
             cache: descriptor.cache,
         });
-        let bindings = PipelineBindings::new(device, descriptor.label, prepared, &groups).into();
+        let bindings =
+            PipelineBindings::new(device, descriptor.label, prepared, &groups, steps).into();
         Ok(DevicePipeline { pipeline, bindings })
     })
 }
@@ -135,22 +145,48 @@ pub(super) fn compute(
     catch_errors(device, || {
         let prepared = create_module()?;
         let (layout, groups) = layout(device, descriptor.label, descriptor.layout, &prepared)?;
-        let stage = first_stage(&prepared)?;
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: descriptor.label,
-            layout: Some(&layout),
-            module: &stage.code.module,
-            entry_point: Some(&stage.entry_point),
-            compilation_options: stage.code.options(),
-            cache: descriptor.cache,
-        });
-        let bindings = PipelineBindings::new(device, descriptor.label, prepared, &groups).into();
+        let stage = stage(&prepared, ShaderStage::Compute)?;
+        let pipeline = create_compute(device, descriptor.label, &layout, stage, descriptor.cache);
+        let bindings =
+            PipelineBindings::new(device, descriptor.label, prepared, &groups, None).into();
         Ok(DevicePipeline { pipeline, bindings })
     })
 }
 
-fn first_stage<T>(prepared: &Prepared<T>) -> Result<&CompiledStage<T>> {
-    prepared.stages.first().ok_or_else(|| Error::new(ErrorKind::Internal, "no stage was compiled"))
+fn create_compute(
+    device: &Device,
+    label: Label<'_>,
+    layout: &PipelineLayout,
+    stage: &CompiledStage<StageModule>,
+    cache: Option<&PipelineCache>,
+) -> wgpu::ComputePipeline {
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label,
+        layout: Some(layout),
+        module: &stage.code.module,
+        entry_point: Some(&stage.entry_point),
+        compilation_options: stage.code.options(),
+        cache,
+    })
+}
+
+/// Those of the compute stages that emulate tessellation and geometry stages.
+fn step_pipelines(
+    device: &Device,
+    descriptor: &RenderDescriptor<'_>,
+    prepared: &Prepared<StageModule>,
+) -> Option<StepPipelines> {
+    let steps = prepared.reflection.steps.clone()?;
+    let (layout, groups) = prepared.steps_layout()?.create(device, descriptor.label);
+    let group = groups.get(steps.group as usize)?.clone()?;
+    let stages = prepared.stages.iter().filter(|each| each.stage == ShaderStage::Compute);
+    let create = |stage| create_compute(device, descriptor.label, &layout, stage, descriptor.cache);
+    Some(StepPipelines { steps, pipelines: stages.map(create).collect(), group })
+}
+
+fn stage<T>(prepared: &Prepared<T>, kind: ShaderStage) -> Result<&CompiledStage<T>> {
+    let found = prepared.stages.iter().find(|each| each.stage == kind);
+    found.ok_or_else(|| Error::new(ErrorKind::Internal, "a stage was not compiled"))
 }
 
 /// The `existing` layout, or else a new one with its groups.
@@ -165,8 +201,8 @@ fn layout<T>(
         Some(layout) if prepared.additions.is_empty() => Ok((layout.clone(), Vec::new())),
         Some(_) => Err(Error::new(
             ErrorKind::Binding,
-            "the pipeline has pulled buffers, runtime parameters or a pass's buffers, which cannot \
-             be added to an existing `PipelineLayout`",
+            "the pipeline needs buffers or runtime parameters of its own, which cannot be added to \
+             an existing `PipelineLayout`",
         )
         .note("give the layout's entries in `groups` instead")),
     }

@@ -1,6 +1,7 @@
 //! The layout and vertex state that compiled code needs from wgpu, found from its reflection.
 
 use naga::ShaderStage;
+use wgpu_types::{BindingType, BufferBindingType, ShaderStages};
 
 use super::{
     Layout, Target,
@@ -8,16 +9,13 @@ use super::{
     checks,
     target::Route,
 };
-use crate::{
-    CompiledStage, Error, ErrorKind, Reflection, Result, State, VertexBuffer,
-    reflection::StageReflection,
-};
+use crate::{CompiledStage, Reflection, Result, State, VertexBuffer, reflection::StageReflection};
 
 /// Code for wgpu, and what wgpu must be told beside it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Prepared<T> {
-    /// The stages, a vertex stage first.
+    /// The stages in the order in which they run: any compute stages, then a vertex stage.
     pub stages: Vec<CompiledStage<T>>,
     /// What the stages need bound.
     pub reflection: Reflection,
@@ -61,10 +59,6 @@ impl Target {
         input: VertexInput,
         state: Option<&State>,
     ) -> Result<Plan> {
-        if reflection.steps.is_some() {
-            let message = "a pipeline with tessellation or geometry stages cannot be made for wgpu";
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        }
         let (delivery, vertex_buffers) = match input {
             VertexInput::FixedFunction(buffers) => {
                 (Delivery::VertexSlots, without_unread(buffers, reflection))
@@ -95,7 +89,8 @@ impl Target {
         };
         let used = used.with_unread_parameters(state, reflection);
         // Entries that the shader does not read must not push the pipeline over a limit.
-        let shared = used.for_any_shader(state).and_then(|all| complete(all).ok());
+        let shared = used.for_any_shader(state).filter(|_| reflection.steps.is_none());
+        let shared = shared.and_then(|all| complete(all).ok());
         shared.map_or_else(|| complete(used), Ok)
     }
 }
@@ -121,6 +116,20 @@ impl<T> Prepared<T> {
     ) -> Self {
         let added_group = additions.group;
         Self { stages, reflection, layout, added_group, vertex_buffers, sample_mask, additions }
+    }
+
+    /// The layout of the compute stages that emulate tessellation and geometry stages, if there are
+    /// any. It differs from [`layout`](Self::layout) in that they can write the scratch buffer.
+    pub fn steps_layout(&self) -> Option<Layout> {
+        let scratch = self.reflection.steps.as_ref()?.scratch();
+        let mut layout = self.layout.clone();
+        let entries = layout.groups.get_mut(scratch.group as usize)?;
+        let entry = entries.iter_mut().find(|entry| entry.binding == scratch.binding)?;
+        entry.visibility = ShaderStages::COMPUTE;
+        if let BindingType::Buffer { ty, .. } = &mut entry.ty {
+            *ty = BufferBindingType::Storage { read_only: false };
+        }
+        Some(layout)
     }
 
     /// The same, with the code of each stage converted.

@@ -56,7 +56,7 @@ impl SharedBuffers {
         let full = current.take_if(|block| block.used + size > block.buffer.size());
         let block = current.get_or_insert_with(|| {
             let wanted = full.map_or(FIRST_BLOCK, |full| LARGEST_BLOCK.min(2 * full.buffer.size()));
-            let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+            let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST | BufferUsages::COPY_SRC;
             let buffer = self.create("runtime parameters", wanted.max(size), usage);
             Block { buffer, used: 0, offsets: HashMap::new() }
         });
@@ -68,7 +68,7 @@ impl SharedBuffers {
         StorageRange::new(block.buffer.clone(), offset, size)
     }
 
-    fn create(&self, label: &str, size: u64, usage: BufferUsages) -> Buffer {
+    pub(super) fn create(&self, label: &str, size: u64, usage: BufferUsages) -> Buffer {
         let label = Some(label);
         self.device.create_buffer(&BufferDescriptor {
             label,

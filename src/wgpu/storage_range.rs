@@ -1,14 +1,15 @@
-//! A slice of a vertex buffer as a storage binding, which has stricter rules.
+//! A slice of a vertex or index buffer as a storage binding, which has stricter rules.
 
-use wgpu::{Buffer, BufferBinding, BufferSize, BufferSlice, BufferUsages, Limits};
+use wgpu::{Buffer, BufferBinding, BufferSize, BufferSlice, BufferUsages, CommandEncoder, Limits};
 
 use crate::{Error, ErrorKind, Result};
 
 /// The part of a buffer that is bound as a storage or uniform buffer.
+#[derive(Clone)]
 pub(super) struct StorageRange {
     buffer: Buffer,
     start: u64,
-    size: u64,
+    pub(super) size: u64,
     /// The bytes from `start` to the slice that was asked for.
     pub(super) skipped: u32,
 }
@@ -23,10 +24,10 @@ impl StorageRange {
         Self { buffer, start, size, skipped: 0 }
     }
 
-    /// The smallest storage binding that holds `slice`, which is vertex buffer `slot`.
-    pub(super) fn around(slice: BufferSlice<'_>, slot: u32, limits: &Limits) -> Result<Self> {
+    /// The smallest storage binding that holds `slice`, which errors call `name`.
+    pub(super) fn around(slice: BufferSlice<'_>, name: &str, limits: &Limits) -> Result<Self> {
         let refuse = |kind, problem: String, way_out: &str| {
-            Err(Error::new(kind, format!("vertex buffer {slot} {problem}")).note(way_out))
+            Err(Error::new(kind, format!("{name} {problem}")).note(way_out))
         };
         let (buffer, offset) = (slice.buffer(), slice.offset());
         if !buffer.usage().contains(BufferUsages::STORAGE) {
@@ -49,6 +50,10 @@ impl StorageRange {
             return refuse(ErrorKind::Limit, problem, way_out);
         }
         Ok(Self { buffer: buffer.clone(), start, size, skipped: skipped as u32 })
+    }
+
+    pub(super) fn copy_to_start(&self, encoder: &mut CommandEncoder, destination: &Buffer) {
+        encoder.copy_buffer_to_buffer(&self.buffer, self.start, destination, 0, self.size);
     }
 
     pub(super) fn binding(&self) -> BufferBinding<'_> {

@@ -9,7 +9,7 @@ use super::Layout;
 pub enum Fetch {
     /// Like [`FixedFunction`](Self::FixedFunction) where that works. It is like
     /// [`Pulled`](Self::Pulled) if the vertex layouts exceed the device's limits, or if the pipeline
-    /// has a [`pull_from`](crate::Pipeline::pull_from).
+    /// has a [`pull_from`](crate::Pipeline::pull_from), or a tessellation or geometry stage.
     #[default]
     Auto,
     /// wgpu fetches them, as it would without this crate.
