@@ -1,4 +1,4 @@
-//! An entry point that no pass changes goes to naga's writer with the structs that it was given.
+//! An entry point that no pass changes keeps the structs that it was given.
 
 use naga_pipeline::{
     Compiled, MslTarget, Shader, SingleStage, wgpu_types::PrimitiveTopology::PointList,
@@ -64,7 +64,7 @@ fn the_reflection_is_sorted_all_the_same() {
 }
 
 #[test]
-fn members_that_naga_would_misname_get_one() {
+fn barycentric_and_per_vertex_members_are_read() {
     let barycentric = "struct In { @builtin(barycentric) at: vec3f }
         @fragment fn main(in: In) -> @location(0) vec3f { return in.at; }";
     let inputs = Values::default().with("barycentric_coord", [0.5_f32, 0.25, 0.25]);

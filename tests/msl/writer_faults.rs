@@ -452,3 +452,28 @@ fn a_lane_index_in_a_struct_is_not_confused_with_its_namesake() {
     assert!(task.contains("uint laneIndex [[thread_index_in_threadgroup]]"), "{task}");
     assert_eq!(task.matches("if (laneIndex == 0u)").count(), 1, "{task}");
 }
+
+#[test]
+fn a_ray_query_culls_what_its_flags_say() {
+    let module = parse(&format!(
+        "enable wgpu_ray_query; {IO} @group(0) @binding(1) var scene: acceleration_structure;
+         {MAIN} {{
+             var query: ray_query;
+             rayQueryInitialize(&query, scene, RayDesc(io[0], 255, 0, 9, vec3(0), vec3(1)));
+             io[1] = u32(rayQueryProceed(&query));
+         }}"
+    ));
+    assert!(!stock(&module).unwrap().contains("triangle_cull_mode"));
+    let shader = Shader::from_module(module).unwrap();
+    let msl = SingleStage::new(shader.entry("main").unwrap()).to_msl(&MslTarget::default());
+    let code = msl.unwrap().stage.code;
+    let before_reset = code.split_once(".reset(").unwrap().0;
+    // The bits are those of SPIR-V's `RayFlags`.
+    for (bit, mode) in [(16, "back"), (32, "front"), (256, "triangle"), (512, "bounding_box")] {
+        let (test, value) = (format!("(desc.flags & {bit}) != 0"), format!("::{mode});"));
+        assert!(
+            before_reset.lines().any(|line| line.contains(&test) && line.contains(&value)),
+            "{code}"
+        );
+    }
+}

@@ -181,6 +181,7 @@ impl Backend for MslTarget {
             (code, stage.entry_point) = writer::write_stage(&module, info, options, resources)?;
         }
         intrinsics.finish(&mut code)?;
+        fixes::ray_flags::add_cull_modes(&module, &mut code);
         requirements::set_math_mode(&mut code, self.math_mode, version);
         limits::output::check(code.len())?;
         requirements::describe(&module, stage, self.math_mode, version);

@@ -14,6 +14,7 @@ mod packed_dot;
 mod pointer_arguments;
 mod precise_math;
 mod printf_text;
+pub(super) mod ray_flags;
 mod short_integers;
 mod switch_returns;
 mod taken_names;
