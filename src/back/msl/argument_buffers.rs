@@ -90,7 +90,7 @@ fn slot_of(target: &MslTarget, group: u32, earlier: &[ArgumentBuffer]) -> Result
     let slot = target.argument_buffer_slots.get(&group).map_or(group, |&slot| slot.into());
     let problem = match earlier.iter().find(|other| u32::from(other.slot) == slot) {
         Some(other) => format!("which group {} has", other.group),
-        None if slot >= BUFFER_SLOTS.into() => format!("since Metal has {BUFFER_SLOTS}"),
+        None if slot >= u32::from(BUFFER_SLOTS) => format!("since Metal has {BUFFER_SLOTS}"),
         None => return Ok(slot as u8),
     };
     let message =

@@ -69,7 +69,7 @@ fn replacement(b: &Builder<'_>, expression: &Expression) -> Option<Value> {
             let bits = u32::from(b.shape_of(arg)?.scalar_width()?) * 8;
             let constant =
                 b.inspect(|module, function| ir::constant_integer(module, function, offset));
-            if constant.is_some_and(|offset| offset < bits.into()) {
+            if constant.is_some_and(|offset| offset < i64::from(bits)) {
                 return None;
             }
             b.select(b.less(offset, bits), b.append(expression.clone()), arg)
