@@ -17,7 +17,9 @@ fn every_case_is_msl() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap();
     let mut checked = 0;
     for path in folder.map(|entry| entry.unwrap().path()) {
-        let Some(stage @ ("vert" | "frag")) = path.extension().unwrap().to_str() else { continue };
+        let Some(stage @ ("vert" | "frag")) = path.extension().and_then(|it| it.to_str()) else {
+            continue;
+        };
         let shader = shader(stage, &std::fs::read_to_string(&path).unwrap());
         let msl =
             SingleStage::new(shader.entry("main").unwrap()).to_msl(&Default::default()).unwrap();
