@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! vertex stage      compute, once for each vertex      outputs to the scratch buffer
-//! strips            compute, only for strips           where each input primitive is
+//! strips            compute, three steps, for strips   where each input primitive is
 //! control stage     compute, once for each point       a record and a count for each patch,
 //!  or geometry      compute, once for each invocation  or for what was emitted
 //! prefix sum        compute, three steps               each count's first primitive, and the draw
@@ -80,8 +80,11 @@ pub(crate) fn emulate<'a>(
         stages.push((stage, shader));
     };
     let shared = |function, part| kernels::library_step(function, &shape, part);
+    let blocks = LANES * BLOCK_ITEMS;
     if shape.strips {
-        add(shared("list_strip_primitives", Part::Strips)?, last.shader, Per::Draw, 1, 1);
+        add(shared("find_restarts", Part::Strips)?, last.shader, Per::Vertex, 1, blocks);
+        add(shared("join_strips", Part::Strips)?, last.shader, Per::Draw, 1, 1);
+        add(shared("list_strip_primitives", Part::Strips)?, last.shader, Per::Vertex, 1, blocks);
     }
     let items = shape.invocations();
     if let (Some([control, _]), Some(tessellation)) = (&sources.tessellation, &shape.tessellation) {
@@ -93,21 +96,9 @@ pub(crate) fn emulate<'a>(
     } else if let Some(geometry) = &shape.geometry {
         add(kernels::geometry(last, &shape, geometry)?, last.shader, Per::Primitive, items, LANES);
     }
-    add(
-        shared("sum_blocks", Part::PrefixSum)?,
-        last.shader,
-        Per::Primitive,
-        items,
-        LANES * BLOCK_ITEMS,
-    );
+    add(shared("sum_blocks", Part::PrefixSum)?, last.shader, Per::Primitive, items, blocks);
     add(shared("place_blocks", Part::PrefixSum)?, last.shader, Per::Draw, 1, 1);
-    add(
-        shared("place_items", Part::PrefixSum)?,
-        last.shader,
-        Per::Primitive,
-        items,
-        LANES * BLOCK_ITEMS,
-    );
+    add(shared("place_items", Part::PrefixSum)?, last.shader, Per::Primitive, items, LANES);
 
     let written = last.vertex_outputs().leaves;
     let primitive_id =

@@ -163,7 +163,7 @@ impl Shape {
     }
 
     /// The words per item that come before the strips, before the records, and before the vertices.
-    /// First are an item's start, its block's, and the guide with its extra entry.
+    /// First are an item's start, its partial sum, and the guide with its extra entry.
     fn regions(&self) -> [u32; 3] {
         let strips = 3 + self.guide_entries();
         let records = strips + if self.strips { 2 } else { 0 };

@@ -3,6 +3,7 @@
 use naga_pipeline::wgpu_types::IndexFormat;
 
 use crate::{
+    glsl,
     native::vk::PrimitiveTopology as Topology,
     scene::{Indices, Input::Primitives, Scene, assert_alike},
     tessellation::{FRAGMENT, squares},
@@ -131,4 +132,56 @@ pub fn shrunk() -> Scene {
 #[test]
 fn a_geometry_stage_takes_tessellated_triangles() {
     shrunk().assert_draws_as_native();
+}
+
+#[test]
+fn behind_tessellation_strips_keep_their_provoking_vertex_and_the_id_is_the_patch() {
+    const GEOMETRY: &str = "
+        layout(triangles) in;
+        layout(triangle_strip, max_vertices = 8) out;
+        layout(location = 0) in vec3 before[];
+        layout(location = 0) flat out vec3 tint;
+        void main() {
+            vec4 middle = (gl_in[0].gl_Position + gl_in[1].gl_Position + gl_in[2].gl_Position) / 3.0;
+            for (int i = 0; i < 7; i++) {
+                gl_Position = middle + vec4(i >> 1, i & 1, 0.0, 0.0) * 0.008;
+                gl_PrimitiveID = gl_PrimitiveIDIn;
+                tint = vec3(0.1 * i);
+                EmitVertex();
+                if (i == 1) EndPrimitive();
+            }
+        }";
+    let flat = FRAGMENT.replacen(" in ", " flat in ", 1);
+    let scene =
+        |source| squares("quads", Some(source)).with_stage("frag", glsl::compile("frag", &flat));
+    // lavapipe counts the tessellated triangles, so it is told the patch by one of its levels.
+    let told = GEOMETRY.replace("gl_PrimitiveIDIn", "int(before[0].z * 10.0 - 4.5)");
+    assert_alike(&scene(GEOMETRY).emulated().picture, &scene(&told).native().picture);
+}
+
+#[test]
+fn strips_of_a_million_vertices() {
+    const VERTEX: &str = "
+        layout(location = 0) out uint index;
+        void main() { index = gl_VertexIndex; }";
+    // An index is the number of the line that starts there.
+    const GEOMETRY: &str = "
+        layout(lines) in;
+        layout(points, max_vertices = 1) out;
+        layout(binding = 0) buffer Counts { uint right; uint wrong; };
+        layout(location = 0) in uint index[];
+        layout(location = 0) out vec3 tint;
+        void main() {
+            if (index[0] == gl_PrimitiveIDIn && index[1] == index[0] + 1) atomicAdd(right, 1);
+            else atomicAdd(wrong, 1);
+        }";
+    let (mut values, mut lines) = (Vec::new(), 0);
+    for length in (0..200).chain([1_500_000]).chain(0..200) {
+        values.extend((lines..=lines + length).chain([u32::MAX]));
+        lines += length;
+    }
+    let stages = [("vert", VERTEX), ("geom", GEOMETRY), ("frag", FRAGMENT)];
+    let mut scene = Scene::new(&stages, Primitives(Topology::LINE_STRIP), values.len() as u32);
+    scene.indices = Some(Indices { format: IndexFormat::Uint32, values, base_vertex: 0 });
+    assert_eq!(scene.emulated().counters[..2], [lines, 0]);
 }

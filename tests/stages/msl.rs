@@ -125,3 +125,19 @@ fn a_geometry_stage_behind_tessellation() {
     let is_drawn = |vertex: &Values| vertex.get::<[f32; 4]>("position")[2] < 1.0;
     assert!(vertices.iter().enumerate().all(|(index, vertex)| is_drawn(vertex) == (index % 9 < 3)));
 }
+
+#[test]
+fn indices_past_either_buffer_reach_no_other_memory() {
+    let mut scene = shared_work();
+    let indices = scene.indices.as_mut().unwrap();
+    indices.values.truncate(40);
+    indices.values[3..6].copy_from_slice(&[0xffff, 0x8000, 0]);
+    indices.base_vertex = -1;
+    let programs = Programs::new(&scene);
+    let words = programs.steps.scratch_bytes(scene.capacity()).unwrap() as usize / 4;
+    for first in [3, u32::MAX - 69] {
+        scene.vertices = first..first + 69;
+        // Each of the six patches has a ring of 140 triangles around 6.
+        assert_eq!(programs.run(&scene, words).0[Steps::DRAW_OFFSET as usize / 4], 6 * 146 * 3);
+    }
+}

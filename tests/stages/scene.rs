@@ -98,6 +98,12 @@ impl Scene {
         Self { instances: 0..2, ..Self::new(&sources, input, vertices) }
     }
 
+    /// Replaces a stage by SPIR-V from elsewhere.
+    pub fn with_stage(mut self, stage: &'static str, module: Vec<u8>) -> Self {
+        self.stages.insert(stage, module);
+        self
+    }
+
     pub fn optimized(mut self) -> Self {
         self.stages.values_mut().for_each(|module| *module = glsl::optimize(module));
         self

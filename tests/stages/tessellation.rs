@@ -3,8 +3,16 @@
 use naga_pipeline::{
     ClipMode, DomainOrigin, SpirvTarget, reflection::Steps, wgpu_types::IndexFormat,
 };
+use rspirv::{
+    binary::Assemble,
+    dr::{Instruction, Module},
+    spirv::{BuiltIn, Decoration, ExecutionMode as Mode, Op},
+};
 
-use crate::scene::{Indices, Input::Patches, Scene, assert_alike};
+use crate::{
+    glsl,
+    scene::{Indices, Input::Patches, Scene, assert_alike},
+};
 
 /// Shows the winding and the primitive's id too.
 pub const FRAGMENT: &str = "
@@ -206,4 +214,117 @@ fn a_draw_past_its_capacity_is_skipped_and_reported() {
     };
     assert_eq!(needed(206), (true, 207));
     assert_eq!(needed(207), (false, 0));
+}
+
+#[test]
+fn a_few_patches_of_the_highest_level_among_many_culled_ones() {
+    const NEAR: &str = "
+        layout(vertices = 4) out;
+        layout(location = 0) in vec2 at[];
+        layout(location = 0) out vec2 point[];
+        void main() {
+            point[gl_InvocationID] = at[gl_InvocationID];
+            float level = at[0].y < 0.5 ? 64.0 : 0.0;
+            gl_TessLevelOuter = float[](level, level, level, level);
+            gl_TessLevelInner = float[](level, level);
+        }";
+    let stages =
+        [("vert", SQUARES), ("tesc", NEAR), ("tese", &evaluation("quads")), ("frag", FRAGMENT)];
+    let mut scene = Scene::new(&stages, Patches(4), 16);
+    scene.instances = 0..3;
+    let native = scene.native().picture;
+    scene.instances = 0..3500;
+    assert_alike(&scene.emulated().picture, &native);
+}
+
+#[test]
+fn levels_that_are_infinite_tiny_or_negative() {
+    const EXTREME: &str = "
+        layout(vertices = 4) out;
+        layout(location = 0) in vec2 at[];
+        layout(location = 0) out vec2 point[];
+        void main() {
+            point[gl_InvocationID] = at[gl_InvocationID];
+            float infinity = uintBitsToFloat(0x7f800000);
+            float outer = float[](infinity, 3e38, 1e-30, -infinity)[gl_PrimitiveID];
+            gl_TessLevelOuter = float[](outer, 3.0, 3.0, 3.0);
+            gl_TessLevelInner = float[](float[](-infinity, 0.0, infinity, 3.0)[gl_PrimitiveID], 3.0);
+        }";
+    for layout in ["quads", "triangles, fractional_odd_spacing"] {
+        let stages = [
+            ("vert", SQUARES),
+            ("tesc", EXTREME),
+            ("tese", &evaluation(layout)),
+            ("frag", FRAGMENT),
+        ];
+        Scene::new(&stages, Patches(4), 16).assert_draws_as_native();
+    }
+}
+
+#[test]
+fn a_draw_without_a_whole_patch_draws_nothing() {
+    let mut scene = squares("quads", None);
+    let compiled =
+        scene.with_pipeline(|pipeline| pipeline.to_spirv(&SpirvTarget::default())).unwrap();
+    for (vertices, instances, capacity, needed) in [
+        (0, 0, 0, 0),
+        (16, 0, 0, 0),
+        (0, u32::MAX, 16, 0),
+        (u32::MAX, 0, 16, 0),
+        (3, 5, 15, 0),
+        // The product wraps to 0, and to 16.
+        (1 << 16, 1 << 16, 16, u32::MAX),
+        (16, (1 << 28) + 1, 16, u32::MAX),
+    ] {
+        (scene.vertices, scene.instances) = (0..vertices, 0..instances);
+        let scratch = scene.run(compiled.clone(), capacity).1;
+        let word = |offset: u32| scratch[offset as usize / 4];
+        assert_eq!(
+            [word(Steps::DRAW_OFFSET), word(Steps::NEEDED_CAPACITY_OFFSET)],
+            [0, needed],
+            "{vertices} vertices, {instances} instances"
+        );
+    }
+}
+
+/// As DXC and Slang write it: the control stage has the modes, and its invocation 0 runs the patch
+/// function after a barrier.
+#[test]
+fn a_hull_shader_sets_the_modes() {
+    const HULL: &str = "
+        layout(vertices = 4) out;
+        layout(location = 0) in vec2 at[];
+        layout(location = 0) out vec2 point[];
+        void patch_function(vec2 points[4]) {
+            float level = 4.3 + 2.0 * points[3].x;
+            gl_TessLevelOuter = float[](level, 5.0, 2.6, 7.0);
+            gl_TessLevelInner = float[](4.5, level);
+        }
+        void main() {
+            point[gl_InvocationID] = at[gl_InvocationID];
+            barrier();
+            if (gl_InvocationID == 0) patch_function(point);
+        }";
+    let parsed = |stage, source| rspirv::dr::load_bytes(glsl::compile(stage, source)).unwrap();
+    let bytes = |module: Module| bytemuck::cast_slice(&module.assemble()).to_vec();
+    let mut hull = parsed("tesc", HULL);
+    let scene =
+        squares("quads, fractional_odd_spacing, cw", None).with_stage("tesc", bytes(hull.clone()));
+    let native = scene.native().picture;
+
+    for mode in [Mode::Quads, Mode::SpacingFractionalOdd, Mode::VertexOrderCw] {
+        let operands = vec![hull.execution_modes[0].operands[0].clone(), mode.into()];
+        hull.execution_modes.push(Instruction::new(Op::ExecutionMode, None, None, operands));
+    }
+    // Slang's evaluation stage always says `SpacingEqual`, and DXC's marks `TessCoord` as `Patch`.
+    let source = evaluation("quads, equal_spacing, ccw");
+    let mut domain = parsed("tese", &source);
+    domain.execution_modes.retain(|each| !each.operands.contains(&Mode::VertexOrderCcw.into()));
+    let is_coordinate = |each: &&Instruction| each.operands.contains(&BuiltIn::TessCoord.into());
+    let coordinate = domain.annotations.iter().find(is_coordinate).unwrap().operands[0].clone();
+    let operands = vec![coordinate, Decoration::Patch.into()];
+    domain.annotations.push(Instruction::new(Op::Decorate, None, None, operands));
+
+    let scene = scene.with_stage("tesc", bytes(hull)).with_stage("tese", bytes(domain));
+    assert_alike(&scene.emulated().picture, &native);
 }

@@ -62,6 +62,14 @@ fn input_corner(n: u32, is_last: bool, corner: u32) -> u32 {
     return select(even[corner], odd[corner], n % 2 == 1);
 }
 
+// No invocation goes through all of a draw: that is slow on a GPU, and lavapipe ends an
+// invocation's loops after 65,535 iterations. So the work is cut into blocks.
+fn block_count(count: u32) -> u32 { return (count + BLOCK_ITEMS - 1) / BLOCK_ITEMS; }
+
+fn block_range(block: u32, count: u32) -> vec2u {
+    return min(vec2(block, block + 1) * BLOCK_ITEMS, vec2(count));
+}
+
 // The part of `count` things that one lane of a single workgroup goes through.
 fn share_of(lane: u32, count: u32) -> vec2u {
     let each = count / LANES + 1;

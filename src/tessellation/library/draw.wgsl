@@ -42,7 +42,6 @@ fn region(words_before: u32) -> u32 {
 
 // An item's number of primitives, which the prefix sum replaces by the index of its first one.
 fn start_address(item: u32) -> u32 { return HEADER_WORDS + item; }
-fn block_address(block: u32) -> u32 { return region(1) + block; }
 fn guide_address(entry: u32) -> u32 { return region(2) + entry; }
 fn strip_address(primitive: u32) -> u32 { return region(STRIPS_REGION) + 2 * primitive; }
 fn record_address(item: u32) -> u32 { return region(RECORDS_REGION) + item * RECORD_WORDS; }

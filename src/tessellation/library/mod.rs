@@ -11,7 +11,7 @@ use crate::{
 /// The invocations in a workgroup, unless a control stage needs one workgroup for each patch.
 pub(super) const LANES: u32 = 64;
 
-/// The items that one invocation of the prefix sum goes through.
+/// The items, or positions in strips, that one invocation sums up.
 pub(super) const BLOCK_ITEMS: u32 = 64;
 
 /// Where the scratch buffer is until the pipeline's bindings are laid out.

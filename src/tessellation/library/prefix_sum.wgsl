@@ -1,8 +1,8 @@
 // Three steps that give each item the index of its first primitive, which keeps them in order.
 
-fn items_of(block: u32) -> vec2u {
-    return min(vec2(block, block + 1) * BLOCK_ITEMS, vec2(item_count()));
-}
+// The primitives before an item in its block. The first item has none, and its word holds the
+// block's sum, and then the primitives before the block.
+fn partial_sum_address(item: u32) -> u32 { return region(1) + item; }
 
 fn divide_up(value: u32, shift: u32) -> u32 {
     return select(((value - 1) >> shift) + 1, 0u, value == 0);
@@ -10,24 +10,27 @@ fn divide_up(value: u32, shift: u32) -> u32 {
 
 // One invocation for each block of items.
 fn sum_blocks(group: vec3u, lane: u32) {
-    let block = invocation_number(group, lane);
-    let items = items_of(block);
+    let items = block_range(invocation_number(group, lane), item_count());
     if items.x == items.y { return; }
+    let sums = partial_sum_address(0);
     var sum = 0u;
-    for (var item = items.x; item < items.y; item++) { sum += scratch[start_address(item)]; }
-    scratch[block_address(block)] = sum;
+    for (var item = items.x; item < items.y; item++) {
+        scratch[sums + item] = sum;
+        sum += scratch[start_address(item)];
+    }
+    scratch[sums + items.x] = sum;
 }
 
 // One workgroup. It also writes the arguments of the final draw.
 fn place_blocks(group: vec3u, lane: u32) {
-    let share = share_of(lane, (item_count() + BLOCK_ITEMS - 1) / BLOCK_ITEMS);
-    let blocks = block_address(0);
+    let share = share_of(lane, block_count(item_count()));
+    let sums = partial_sum_address(0);
     var sum = 0u;
-    for (var block = share.x; block < share.y; block++) { sum += scratch[blocks + block]; }
+    for (var block = share.x; block < share.y; block++) { sum += scratch[sums + block * BLOCK_ITEMS]; }
     var total = sum_before(lane, sum);
     for (var block = share.x; block < share.y; block++) {
-        let own = scratch[blocks + block];
-        scratch[blocks + block] = total;
+        let own = scratch[sums + block * BLOCK_ITEMS];
+        scratch[sums + block * BLOCK_ITEMS] = total;
         total += own;
     }
     if lane != LANES - 1 { return; }
@@ -44,23 +47,23 @@ fn place_blocks(group: vec3u, lane: u32) {
     scratch[NEEDED_CAPACITY] = select(select(draw_count() * scratch[1], 0xffffffffu, overflows), 0u, draw_fits());
 }
 
-// One invocation for each block of items. It also writes the guide.
+// One invocation for each item. It also writes the guide.
 fn place_items(group: vec3u, lane: u32) {
-    let block = invocation_number(group, lane);
-    let items = items_of(block);
-    if items.x == items.y { return; }
+    let item = invocation_number(group, lane);
+    let items = item_count();
+    if item >= items { return; }
+    let in_block = item % BLOCK_ITEMS;
+    let sum = partial_sum_address(item);
+    let start = scratch[sum - in_block] + select(scratch[sum], 0u, in_block == 0);
+    let end = start + min(scratch[start_address(item)], MOST_PRIMITIVES);
+    scratch[start_address(item)] = start;
+
     let guide = guide_address(0);
     let shift = scratch[GUIDE_SHIFT];
-    var start = scratch[block_address(block)];
-    for (var item = items.x; item < items.y; item++) {
-        let end = start + min(scratch[start_address(item)], MOST_PRIMITIVES);
-        scratch[start_address(item)] = start;
-        let entries_end = divide_up(end, shift);
-        for (var entry = divide_up(start, shift); entry < entries_end; entry++) {
-            scratch[guide + entry] = item;
-        }
-        start = end;
+    let entries_end = divide_up(end, shift);
+    for (var entry = divide_up(start, shift); entry < entries_end; entry++) {
+        scratch[guide + entry] = item;
     }
     // The last entry ends the search for the last primitives.
-    if items.y == item_count() { scratch[guide + divide_up(start, shift)] = items.y - 1; }
+    if item == items - 1 { scratch[guide + entries_end] = item; }
 }
