@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 
 use wgpu::{
     BindGroupLayout, Buffer, BufferAddress, BufferUsages, CommandEncoder, ComputePass,
-    DynamicOffset, util::RenderEncoder,
+    DynamicOffset, RenderPass,
 };
 
 use super::{
@@ -144,7 +144,7 @@ impl BoundSteps {
     }
 
     /// Draws what was last prepared. The pipeline and the shaders' own bind groups must be set.
-    pub fn draw<'a>(&'a self, pass: &mut impl RenderEncoder<'a>, offsets: &[DynamicOffset]) {
+    pub fn draw(&self, pass: &mut RenderPass<'_>, offsets: &[DynamicOffset]) {
         self.for_draw.set(pass, offsets);
         pass.draw_indirect(&self.scratch, Steps::DRAW_OFFSET.into());
     }

@@ -20,6 +20,7 @@ mod seeded;
 mod spirv;
 
 mod geometry;
+mod in_wgpu;
 mod msl;
 mod native_harness;
 mod refusals;
