@@ -12,11 +12,14 @@
 //! | [`legalize`] | flattens arrays, matrices and structs between stages |
 //! | [`simplify`] | shares repeated expressions, so that all later steps have less to do |
 //! | [`overrides`] | turns overrides into constants |
+//! | [`optimize`] | folds constants and removes dead code |
 //! | [`entry_point_io`] | splits an entry point into a flat wrapper and an inner function |
 //! | [`parameters`] | declares the struct of values that change per draw |
 //! | [`clip_distances`] | emulates clip and cull distances, and lets fragments read them |
 //! | [`vertex_pulling`] | loads attributes from storage buffers |
 //! | [`robustness`] | keeps every index in bounds |
+//! | [`safety`] | bounds loops, checks divisions and zeroes workgroup memory, where each is needed |
+//! | [`array_lengths`] | takes the lengths of runtime-sized arrays from the runtime parameters |
 
 pub mod array_lengths;
 pub mod clip_distances;

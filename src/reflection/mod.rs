@@ -14,12 +14,15 @@ mod varying;
 use naga::ShaderStage;
 
 pub use input_attachment::InputAttachment;
-pub use metal::*;
+pub use metal::{
+    Argument, ArgumentBuffer, ArgumentKind, ColorInput, FunctionConstant, MetalRequirements,
+    Residency,
+};
 pub use moved_binding::{BindingClass, MovedBinding};
 pub use resources::{Access, Resource, ResourceKind, Role, SamplerKind, Slot};
 pub use split_sampler::SplitSampler;
 pub use stage::{Immediates, StageReflection, VulkanRequirements, WorkgroupVariable};
-pub use steps::*;
+pub use steps::{Dispatch, IndexData, Per, Steps};
 pub use texture::{SampleType, Texture};
 pub use varying::Varying;
 

@@ -7,6 +7,7 @@ mod modules;
 #[path = "../support/seeded.rs"]
 mod seeded;
 
+mod across_stages;
 mod ahead_of_time;
 mod canonical_io;
 mod clip_passes;

@@ -218,8 +218,8 @@ fn wgpu_is_not_asked_for_the_layers_of_a_storage_texture_on_vulkan() {
             layout: Layout::new(&[&[entry]], 0),
             fetch: Fetch::default(),
         };
-        let fitted = target.naga(&ComputePipeline::new(shader.entry("cs").unwrap())).unwrap();
-        stock(&fitted.stages[0].code)
+        let prepared = target.naga(&ComputePipeline::new(shader.entry("cs").unwrap())).unwrap();
+        stock(&prepared.stages[0].code)
     };
     assert_faulty(&written_for(wgpu::Backend::Metal), "OpImageQuerySizeLod");
     validate(&written_for(wgpu::Backend::Vulkan));

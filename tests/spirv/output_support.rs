@@ -31,7 +31,7 @@ pub fn stock_with(module: &Module, options: spv::Options<'_>) -> Vec<u32> {
     spv::write_vec(module, &info, &options, None).unwrap()
 }
 
-/// Asserts that a fix-up is still needed: `spirv-val` refuses `words`, and mentions `fault`.
+/// Asserts that a fix is still needed: `spirv-val` refuses `words`, and mentions `fault`.
 #[track_caller]
 pub fn assert_faulty(words: &[u32], fault: &str) {
     let complaint = spirv::complaint(words).expect("naga has fixed this: delete the workaround");

@@ -1,6 +1,6 @@
 //! Reading and changing the words that naga wrote.
 //!
-//! Looking at instructions in place costs next to nothing. A fix-up that needs new ids or new code
+//! Looking at instructions in place costs next to nothing. A fix that needs new ids or new code
 //! has rspirv parse the module, which costs about as much as writing it.
 
 use std::ops::Range;
