@@ -56,9 +56,11 @@ struct Parts<'a> {
     statements: String,
     /// The body's. Each ends in a comma and a space.
     arguments: String,
-    /// The binding arrays that are not of the type that naga declares, each with its real one.
-    array_types: Vec<(&'a str, String)>,
+    array_types: ArrayTypes<'a>,
 }
+
+/// The names of the binding arrays that are not of the type that naga declares, each with its real one.
+type ArrayTypes<'a> = Vec<(&'a str, String)>;
 
 /// Appends the entry point to naga's `code`.
 pub(super) fn append(code: &mut String, source: &Source<'_>) -> Result<()> {
@@ -73,10 +75,7 @@ pub(super) fn append(code: &mut String, source: &Source<'_>) -> Result<()> {
     Ok(())
 }
 
-fn write<'a>(
-    code: &'a str,
-    source: &Source<'_>,
-) -> Result<(String, Vec<(&'a str, String)>), fmt::Error> {
+fn write<'a>(code: &'a str, source: &Source<'_>) -> Result<(String, ArrayTypes<'a>), fmt::Error> {
     let body = Signature::of_last_function(code).ok_or(fmt::Error)?;
     let argument_count = source.function.arguments.len();
     let (arguments, globals) =
