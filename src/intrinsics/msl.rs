@@ -152,36 +152,31 @@ impl Definition {
         let swap = |new: &str| {
             format!("{image}.atomic_compare_exchange_weak({at}, &_found, metal::{own}4({new}))")
         };
-        let method = match (atomic, self.is_signed) {
-            (Add, _) => "fetch_add",
-            (And, _) => "fetch_and",
-            (Or, _) => "fetch_or",
-            (Xor, _) => "fetch_xor",
-            (Exchange, _) => "exchange",
-            (SignedMin, true) | (UnsignedMin, false) => "fetch_min",
-            (SignedMax, true) | (UnsignedMax, false) => "fetch_max",
+        let method = |name| format!("{image}.atomic_{name}({at}, metal::{own}4({value}));");
+        let operation = match (atomic, self.is_signed) {
+            (Add, _) => method("fetch_add"),
+            (And, _) => method("fetch_and"),
+            (Or, _) => method("fetch_or"),
+            (Xor, _) => method("fetch_xor"),
+            (Exchange, _) => method("exchange"),
+            (SignedMin, true) | (UnsignedMin, false) => method("fetch_min"),
+            (SignedMax, true) | (UnsignedMax, false) => method("fetch_max"),
             // Metal's exchange may fail though the values are equal.
             (CompareExchange, _) => {
                 let (expected, swap) = (expected?, swap(value));
-                return Some(format!(
-                    "metal::{own}4 _found = metal::{own}4({expected});\n\
-                     while (!{swap} && _found.x == {expected}) {{}}\n\
-                     return _found.x;"
-                ));
+                format!(
+                    "metal::{own}4({expected});\nwhile (!{swap} && _found.x == {expected}) {{}}"
+                )
             }
             // Metal compares by the sign of the texture's type.
             (SignedMin | UnsignedMin | SignedMax | UnsignedMax, _) => {
                 let pick = if matches!(atomic, SignedMin | UnsignedMin) { "min" } else { "max" };
-                let swap =
-                    swap(&format!("{own}(metal::{pick}({other}(_found.x), {other}({value})))"));
-                return Some(format!(
-                    "metal::{own}4 _found = {image}.atomic_load({at});\n\
-                     while (!{swap}) {{}}\n\
-                     return _found.x;"
-                ));
+                let picked = format!("{own}(metal::{pick}({other}(_found.x), {other}({value})))");
+                format!("{image}.atomic_load({at});\nwhile (!{}) {{}}", swap(&picked))
             }
         };
-        Some(format!("return {image}.atomic_{method}({at}, metal::{own}4({value})).x;"))
+        // The fence lets a plain read see the new value.
+        Some(format!("metal::{own}4 _found = {operation}\n{image}.fence();\nreturn _found.x;"))
     }
 }
 

@@ -197,6 +197,39 @@ fn image_atomics_give_the_previous_value() {
 }
 
 #[test]
+fn image_atomics_compare_by_the_sign_of_the_instruction() {
+    let original = fragment(
+        "layout(binding = 0, r32i) uniform iimage2D image;
+        void main() { color = vec4(imageAtomicMin(image, PIXEL, 3)); }",
+    );
+    // No language has a way to say this.
+    const SIGNED_MIN: u32 = 7 << 16 | 236;
+    let mut words: Vec<u32> = bytemuck::pod_collect_to_vec(&original);
+    *words.iter_mut().find(|word| **word == SIGNED_MIN).unwrap() += 1;
+    assert_module_draws_as_original(WHOLE_TARGET, bytemuck::cast_slice(&words), || {
+        vec![Native::get().image(vk::Format::R32_SINT, 4, 1, |_, index| index.wrapping_sub(8))]
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan driver with `shaderResourceMinLod`, such as a recent lavapipe"]
+fn level_clamps() {
+    let source = "#extension GL_ARB_sparse_texture_clamp : enable
+        layout(binding = 0) uniform texture2DArray layers;
+        layout(binding = 1) uniform sampler blend;
+        #define LAYERS sampler2DArray(layers, blend), vec3(UV, INDEX % 2)
+        void main() {
+            color.x = textureClampARB(LAYERS, 0.25 * INDEX).x;
+            color.y = textureOffsetClampARB(LAYERS, ivec2(1, 2), 0.25 * INDEX, -1.5).x;
+            color.zw = textureGradClampARB(LAYERS, vec2(0.1, 0), vec2(0, 0.1), 0.25 * INDEX).xw;
+        }";
+    let resources = || vec![levels(vk::Format::R32_SFLOAT, 2), Resource::Sampler(Filter::Blend)];
+    assert_draws_as_original(source, resources);
+    let last = draw_compiled(source, resources())[15];
+    assert!(last[..3].iter().all(|&value| value < 0.3), "{last:?} is from before level 3");
+}
+
+#[test]
 fn level_queries() {
     assert_draws_as_original(
         "layout(binding = 0) uniform texture2DArray layers;

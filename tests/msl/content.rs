@@ -1,11 +1,11 @@
 //! SPIR-V features that naga's IR lacks. Every texel of the stand-in's textures is 1.
 
-use naga_pipeline::{MslTarget, Robustness, Shader, SingleStage};
+use naga_pipeline::{ArgumentBuffers, MslTarget, Robustness, Shader, SingleStage};
 
 use crate::{
     glslang,
     host::{Bindings, Stage},
-    metal::{Lane, TextureSize, Values},
+    metal::{self, Lane, TextureSize, Values},
 };
 
 const SIZE: TextureSize = TextureSize { extent: [16, 16, 1], layers: 3, levels: 5, samples: 1 };
@@ -118,4 +118,34 @@ fn samples_keep_their_level_and_layer() {
 fn helper_invocations() {
     let lanes = shade("sampler2D t", "gl_HelperInvocation");
     assert_eq!(Vec::from_iter(lanes.iter().map(|lane| color(lane)[0])), [0.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn everything_type_checks_in_slots_and_in_argument_buffers() {
+    let source = "#extension GL_KHR_shader_subgroup_ballot : require
+        layout(binding = 0) buffer Words { int at; uvec4 mask; vec4 sum; };
+        layout(binding = 1) uniform samplerBuffer one;
+        layout(binding = 2) uniform samplerBuffer several[3];
+        layout(binding = 3) uniform sampler1D line;
+        layout(binding = 4, r32i) uniform iimageBuffer counts[2];
+        void main() {
+            sum = texelFetch(one, at) + texelFetch(several[at], at) + texelFetch(line, at, 0);
+            imageStore(counts[at], 0, imageLoad(counts[1], 1) + imageAtomicMin(counts[at], 2, 3));
+            mask = gl_SubgroupGtMask;
+        }";
+    let module = glslang::compile_with("comp", source, &["--target-env", "vulkan1.1"]);
+    // `OpAtomicSMin` becomes `OpAtomicUMin`, which Metal lacks for a signed texture.
+    let mut words: Vec<u32> = bytemuck::pod_collect_to_vec(&module);
+    *words.iter_mut().find(|word| **word == 7 << 16 | 236).unwrap() += 1;
+    let shader = Shader::from_spirv(bytemuck::cast_slice(&words)).unwrap();
+    for target in [
+        MslTarget::default(),
+        MslTarget { max_slot_array_length: 3, ..MslTarget::default() },
+        MslTarget { argument_buffers: Some(ArgumentBuffers::Device), ..MslTarget::default() },
+    ] {
+        let code =
+            SingleStage::new(shader.entry("main").unwrap()).to_msl(&target).unwrap().stage.code;
+        metal::check(&code).unwrap_or_else(|why| panic!("{why}\n{code}"));
+        assert!(code.contains("texture_buffer<") && code.contains("texture1d<"), "{code}");
+    }
 }
