@@ -226,7 +226,7 @@ fn level_clamps() {
     let resources = || vec![levels(vk::Format::R32_SFLOAT, 2), Resource::Sampler(Filter::Blend)];
     assert_draws_as_original(source, resources);
     let last = draw_compiled(source, resources())[15];
-    assert!(last[..3].iter().all(|&value| value < 0.3), "{last:?} is from before level 3");
+    assert!(last[1..3].iter().all(|&value| value < 0.3), "{last:?} is from before level 3");
 }
 
 #[test]

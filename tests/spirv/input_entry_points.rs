@@ -17,7 +17,9 @@ fn every_case_compiles() {
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap();
     let mut compiled = 0;
     for path in folder.map(|entry| entry.unwrap().path()) {
-        let Some(stage @ ("vert" | "frag")) = path.extension().unwrap().to_str() else { continue };
+        let Some(stage @ ("vert" | "frag")) = path.extension().and_then(|it| it.to_str()) else {
+            continue;
+        };
         assert_compiles(&shader(stage, &std::fs::read_to_string(&path).unwrap()));
         compiled += 1;
     }
@@ -140,7 +142,7 @@ fn an_override_must_fit_what_it_sizes() {
     assert_says(
         &with(3.0),
         ErrorKind::Unsupported,
-        "`first` of `B`, which reaches into what follows it",
+        "`first` of `B`, which overlaps the next member",
     );
 }
 
