@@ -89,6 +89,10 @@ struct Readme;
 #[doc = include_str!("../docs/ahead-of-time.md")]
 struct AheadOfTime;
 
+#[cfg(all(doctest, feature = "wgpu"))]
+#[doc = include_str!("../docs/tessellation.md")]
+struct Tessellation;
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/architecture.md")]
 struct Architecture;

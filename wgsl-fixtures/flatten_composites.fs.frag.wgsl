@@ -19,6 +19,6 @@ fn fs_inner(in: Varyings) -> array<f32, 2> {
 
 @fragment
 fn fs(@location(1) @interpolate(flat) lamps_0_gain: f32, @location(2) @interpolate(flat) lamps_0_id: u32, @location(3) @interpolate(flat) lamps_1_gain: f32, @location(4) @interpolate(flat) lamps_1_id: u32, @builtin(position) position: vec4<f32>) -> fs_outputs {
-    let _e9 = fs_inner(Varyings(position, array<Lamp, 2>(Lamp(lamps_0_gain, lamps_0_id), Lamp(lamps_1_gain, lamps_1_id))));
+    let _e9 = fs_inner(Varyings(vec4<f32>(), array<Lamp, 2>(Lamp(lamps_0_gain, lamps_0_id), Lamp(lamps_1_gain, lamps_1_id))));
     return fs_outputs(_e9[0], _e9[1]);
 }

@@ -18,7 +18,7 @@ fn fs_inner(data_1: Data) -> u32 {
 }
 
 @fragment
-fn fs(@location(0) @interpolate(flat, either) id: u32, @location(1) @interpolate(linear, centroid) uv: vec2<f32>, @builtin(position) position: vec4<f32>) -> fs_outputs {
-    let _e4 = fs_inner(Data(position, uv, id));
+fn fs(@location(0) @interpolate(flat, either) id: u32, @builtin(position) position: vec4<f32>) -> fs_outputs {
+    let _e4 = fs_inner(Data(vec4<f32>(), vec2<f32>(), id));
     return fs_outputs(_e4);
 }

@@ -6,7 +6,6 @@ struct Data {
 
 struct vs_outputs {
     @location(0) @interpolate(flat, either) id: u32,
-    @location(1) @interpolate(linear, centroid) uv: vec2<f32>,
     @builtin(position) position: vec4<f32>,
 }
 
@@ -21,5 +20,5 @@ fn vs_inner() -> Data {
 @vertex
 fn vs() -> vs_outputs {
     let _e0 = vs_inner();
-    return vs_outputs(_e0.id, _e0.uv, _e0.position);
+    return vs_outputs(_e0.id, _e0.position);
 }

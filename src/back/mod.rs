@@ -4,7 +4,7 @@ mod buffer_types;
 mod builtin_results;
 mod checks;
 pub(crate) mod fixes;
-mod lone_barriers;
+mod memory_barriers;
 pub(crate) mod msl;
 pub(crate) mod naga_ir;
 pub(crate) mod spirv;

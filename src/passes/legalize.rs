@@ -8,8 +8,11 @@ use crate::{
     stage::{ExtraBuiltIn, Interface, Leaf, Origin, Stage},
 };
 
+/// The builtin for the element at an index.
+type Element = fn(u8) -> ExtraBuiltIn;
+
 /// Each array of distances, and the builtin for its elements.
-const DISTANCES: [(BuiltIn, fn(u8) -> ExtraBuiltIn); 2] = [
+const DISTANCES: [(BuiltIn, Element); 2] = [
     (BuiltIn::ClipDistances, ExtraBuiltIn::ClipDistance),
     (BuiltIn::CullDistance, ExtraBuiltIn::CullDistance),
 ];

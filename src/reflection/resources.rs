@@ -40,8 +40,8 @@ pub struct Resource {
     pub vertex_return: bool,
     /// For a binding array, its length: 0 if neither the shader nor the pipeline gives one.
     pub count: Option<u32>,
-    /// For a buffer, the fewest bytes that may be bound. There is no minimum for a pulled vertex
-    /// buffer, nor in MSL for a bounds-checked buffer that ends in a runtime-sized array.
+    /// For a buffer, the fewest bytes that may be bound. In MSL this is the size of its declared
+    /// type, which Metal's validation layer checks. Elsewhere a pulled vertex buffer has none.
     pub min_size: Option<u32>,
     /// Whether the compiled code still accesses it. One that only dead code used keeps its slot and
     /// its place in a layout, but Metal and Vulkan need nothing bound there.

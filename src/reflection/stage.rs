@@ -41,8 +41,8 @@ pub struct StageReflection {
     pub immediates: Option<Immediates>,
     /// The size to dispatch it with, if it has workgroups. Bounds checks rely on it.
     pub workgroup_size: Option<[u32; 3]>,
-    /// Its workgroup variables. On Metal, give number *i* its length with
-    /// `setThreadgroupMemoryLength(size, index: i)`.
+    /// Its workgroup variables. An MSL kernel declares its own, so there this lists only those of
+    /// a task or mesh stage: give number *i* its length with `setThreadgroupMemoryLength`.
     pub workgroup_memory: Vec<WorkgroupVariable>,
     /// The version of MSL or SPIR-V that it is written in.
     pub language_version: Option<(u8, u8)>,

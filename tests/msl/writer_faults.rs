@@ -372,7 +372,7 @@ fn a_texture_atomic_at_a_sum() {
 }
 
 /// One lane of stock naga's and of our MSL, with no neighbour to take a derivative from.
-fn lone_lanes(wgsl: &str, io: [u32; 4]) -> [metal::Lane; 2] {
+fn single_lanes(wgsl: &str, io: [u32; 4]) -> [metal::Lane; 2] {
     let module = parse(wgsl);
     let lane = [vec![Values::default()]];
     let resources = Resources {
@@ -392,7 +392,7 @@ fn a_negative_layer_samples_the_first() {
          @group(0) @binding(2) var s: sampler;
          {MAIN} {{ _ = textureSampleLevel(t, s, vec2f(), i32(io[0]), 0); }}"
     );
-    assert_eq!(lone_lanes(&wgsl, [u32::MAX; 4]).map(|lane| lane.texels[0].layer), [2, 0]);
+    assert_eq!(single_lanes(&wgsl, [u32::MAX; 4]).map(|lane| lane.texels[0].layer), [2, 0]);
 }
 
 #[test]
@@ -402,7 +402,7 @@ fn a_comparison_at_level_0_takes_no_derivative() {
         @fragment fn main() -> @location(0) f32 {
             return textureSampleCompareLevel(t, s, vec2f(0.25), 0.5, vec2(1, 1));
         }";
-    let [stock, ours] = lone_lanes(wgsl, [0; 4]).map(|lane| lane.outputs.get::<f32>("color(0)"));
+    let [stock, ours] = single_lanes(wgsl, [0; 4]).map(|lane| lane.outputs.get::<f32>("color(0)"));
     assert_eq!((stock.is_nan(), ours), (true, 0.25));
 }
 

@@ -6,7 +6,7 @@ use naga::{
 
 use crate::{
     Error, ErrorKind, Result,
-    back::{SLANG_IDS, lone_barriers},
+    back::{SLANG_IDS, memory_barriers},
     ir,
     stage::{Interface, builtin_name, has_interface},
 };
@@ -15,8 +15,8 @@ use crate::{
 pub(super) fn check(module: &Module) -> Result<()> {
     check_builtins(module)?;
     check_textures(module)?;
-    if let Some(span) = lone_barriers::find(module) {
-        return Err(refusal(lone_barriers::WHAT, span, lone_barriers::WAY_OUT));
+    if let Some(span) = memory_barriers::find_unpaired(module) {
+        return Err(refusal(memory_barriers::WHAT, span, memory_barriers::WAY_OUT));
     }
     let is_query = |ty| matches!(module.types[ty].inner, TypeInner::RayQuery { .. });
     let mut variables = ir::functions(module).flat_map(|(_, function)| {

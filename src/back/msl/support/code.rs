@@ -9,7 +9,7 @@ use naga::{
 use super::{DEBUG_PRINTF, Language, Need, RAY_PIPELINES, VERTEX_SUBGROUPS, types::need_of_scalar};
 use crate::{
     Result,
-    back::lone_barriers,
+    back::memory_barriers,
     ir::{self, Value, walk},
 };
 
@@ -43,8 +43,8 @@ pub(super) fn check(
             }
         }
     }
-    let unpaired = has_memory_barrier.then(|| lone_barriers::find(module)).flatten();
-    let need = Need::Never(lone_barriers::WHAT, lone_barriers::WAY_OUT);
+    let unpaired = has_memory_barrier.then(|| memory_barriers::find_unpaired(module)).flatten();
+    let need = Need::Never(memory_barriers::WHAT, memory_barriers::WAY_OUT);
     unpaired.map_or(Ok(()), |span| language.meet(Some(need), || span))
 }
 

@@ -11,7 +11,7 @@ pub(super) const WHAT: &str = "a memory barrier that does not wait";
 pub(super) const WAY_OUT: &str = "put a `barrier()` beside it, or use atomics";
 
 /// The first memory barrier that has no such neighbour.
-pub(super) fn find(module: &Module) -> Option<Span> {
+pub(super) fn find_unpaired(module: &Module) -> Option<Span> {
     ir::functions(module).find_map(|(_, function)| {
         let nested = walk::statements(&function.body).flat_map(walk::blocks);
         std::iter::once(&function.body).chain(nested).find_map(in_block)
