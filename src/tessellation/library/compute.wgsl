@@ -52,7 +52,7 @@ fn input_address(item: u32, corner: u32) -> u32 {
 
 // Which vertex of its strip is `corner` of primitive `n`, by Vulkan's rules.
 fn input_corner(n: u32, is_last: bool, corner: u32) -> u32 {
-    if INPUT_CORNERS == 3 { return strip_triangle_corner(n, corner); }
+    if INPUT_CORNERS == 3 { return n + strip_triangle_offset(n, corner); }
     if INPUT_CORNERS != 6 { return n + corner; }
     let first = 2 * n;
     let behind = select(first - 2, 1u, n == 0);

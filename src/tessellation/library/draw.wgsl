@@ -47,35 +47,8 @@ fn strip_address(primitive: u32) -> u32 { return region(STRIPS_REGION) + 2 * pri
 fn record_address(item: u32) -> u32 { return region(RECORDS_REGION) + item * RECORD_WORDS; }
 fn vertex_address(vertex: u32) -> u32 { return region(WORDS_PER_ITEM) + vertex * VERTEX_WORDS; }
 
-// One primitive of the final draw.
-struct Output {
-    item: u32,
-    // Among those of the item.
-    primitive: u32,
-}
-
-// Entry `g` of the guide is the item that holds primitive `g << shift`. So the item of any
-// primitive lies between two entries, which are mostly the same.
-fn find_output(primitive: u32) -> Output {
-    if !TESSELLATES {
-        // The guide has room for an entry per primitive.
-        let item = scratch[guide_address(primitive)];
-        return Output(item, primitive - scratch[start_address(item)]);
-    }
-    let entry = guide_address(primitive >> scratch[GUIDE_SHIFT]);
-    var item = scratch[entry];
-    let last = scratch[entry + 1];
-    if last > item {
-        for (var stride = 1u << firstLeadingBit(last - item); stride > 0; stride >>= 1) {
-            let next = min(item + stride, last);
-            item = select(item, next, scratch[start_address(next)] <= primitive);
-        }
-    }
-    return Output(item, primitive - scratch[start_address(item)]);
-}
-
-// Which vertex of its strip is `corner` of triangle `n`. This keeps the winding, and has vertex `n`
-// provoke.
-fn strip_triangle_corner(n: u32, corner: u32) -> u32 {
-    return n + select(corner, 3 - corner, n % 2 == 1 && corner != 0);
+// How many vertices `corner` of a strip's triangle `n` is behind vertex `n`. This keeps the winding,
+// and has vertex `n` provoke.
+fn strip_triangle_offset(n: u32, corner: u32) -> u32 {
+    return select(corner, 3 - corner, (n % 2 == 1) & (corner != 0));
 }

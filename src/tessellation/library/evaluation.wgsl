@@ -1,4 +1,26 @@
-// Where a vertex of the final draw lies in its patch.
+// Which patch a vertex of the final draw belongs to, and where it lies in that patch.
+
+// One primitive of the final draw.
+struct Output {
+    item: u32,
+    // Among those of the item.
+    primitive: u32,
+}
+
+// Entry `g` of the guide is the item that holds primitive `g << shift`. So the item of any
+// primitive lies between two entries, which are mostly the same.
+fn find_output(primitive: u32) -> Output {
+    let entry = guide_address(primitive >> scratch[GUIDE_SHIFT]);
+    var item = scratch[entry];
+    let last = scratch[entry + 1];
+    if last > item {
+        for (var stride = 1u << firstLeadingBit(last - item); stride > 0; stride >>= 1) {
+            let next = min(item + stride, last);
+            item = select(item, next, scratch[start_address(next)] <= primitive);
+        }
+    }
+    return Output(item, primitive - scratch[start_address(item)]);
+}
 
 fn tess_coord(output: Output, corner: u32) -> vec3f {
     let at = record_address(output.item);

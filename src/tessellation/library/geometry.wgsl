@@ -7,7 +7,7 @@ fn store_places(item: u32, count: u32, ends: array<bool, MOST_EMITTED>) {
     for (var vertex = 0u; vertex < MOST_EMITTED; vertex++) {
         let place = completed_by(vertex, start);
         if vertex < count && place != NO_PRIMITIVE {
-            scratch[record + primitives] = place;
+            scratch[record + primitives] = 2 * emitted_address(item, place / 2) + place % 2;
             primitives++;
         }
         if ends[vertex] { start = vertex + 1; }

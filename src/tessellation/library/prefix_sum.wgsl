@@ -62,8 +62,13 @@ fn place_items(group: vec3u, lane: u32) {
     let shift = scratch[GUIDE_SHIFT];
     let entries_end = divide_up(end, shift);
     for (var entry = divide_up(start, shift); entry < entries_end; entry++) {
-        scratch[guide + entry] = item;
+        if TESSELLATES {
+            scratch[guide + entry] = item;
+        } else {
+            // The guide has room for every primitive, so the shift is 0.
+            scratch[guide + entry] = scratch[record_address(item) + entry - start];
+        }
     }
     // The last entry ends the search for the last primitives.
-    if item == items - 1 { scratch[guide + entries_end] = item; }
+    if TESSELLATES && item == items - 1 { scratch[guide + entries_end] = item; }
 }
