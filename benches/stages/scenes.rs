@@ -73,15 +73,18 @@ pub fn all(folder: Option<&Path>) -> Result<Vec<Scene>> {
         });
     }
     const POINTS: u32 = 100_000;
-    scenes.push(Scene {
-        name: "sprites".to_owned(),
-        vertex: shader!("sprites.vert"),
-        between: Between::Geometry(shader!("sprites.geom")),
-        fragment: shader!("tint.frag"),
-        vertices: POINTS,
-        instances: 1,
-        uniforms: [POINTS, 0, 0, 0],
-        triangles: 2 * POINTS,
-    });
+    // lavapipe has a separate path for rectangles along the axes.
+    for (name, slope) in [("upright", 0.0_f32), ("rotated", 0.3)] {
+        scenes.push(Scene {
+            name: format!("sprites, {name}"),
+            vertex: shader!("sprites.vert"),
+            between: Between::Geometry(shader!("sprites.geom")),
+            fragment: shader!("tint.frag"),
+            vertices: POINTS,
+            instances: 1,
+            uniforms: [POINTS, slope.to_bits(), 0, 0],
+            triangles: 2 * POINTS,
+        });
+    }
     Ok(scenes)
 }

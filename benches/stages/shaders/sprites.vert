@@ -1,7 +1,7 @@
 #version 460
 // 400 by 250 points.
 
-layout(binding = 0) uniform Scene { uint per_instance; float level; };
+layout(binding = 0) uniform Scene { uint per_instance; float slope; };
 layout(location = 0) out vec2 center;
 
 void main() {
