@@ -7,7 +7,7 @@ use naga_pipeline::{
 
 #[test]
 fn the_documented_examples_are_plain_wgsl_and_fit() {
-    let page = include_str!("../../docs/primitive-stages-wgsl.md");
+    let page = include_str!("../../docs/tessellation.md");
     let blocks = page.split("```wgsl").skip(1).map(|rest| rest.split("```").next().unwrap());
     let source: String = blocks.collect();
     naga_pipeline::ir::validate(&naga::front::wgsl::parse_str(&source).unwrap()).unwrap();
