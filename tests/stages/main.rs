@@ -19,6 +19,7 @@ mod seeded;
 #[path = "../support/spirv.rs"]
 mod spirv;
 
+mod examples;
 mod geometry;
 mod in_wgpu;
 mod msl;
