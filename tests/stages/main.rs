@@ -22,6 +22,7 @@ mod spirv;
 mod examples;
 mod geometry;
 mod in_wgpu;
+mod layers;
 mod msl;
 mod native_harness;
 mod refusals;
