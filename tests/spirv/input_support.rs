@@ -1,6 +1,8 @@
 //! Reading GLSL through glslang, for the tests of SPIR-V input.
 
-use naga_pipeline::{Error, ErrorKind, Shader, SingleStage, SpirvTarget, reflection::Reflection};
+use naga_pipeline::{
+    Error, ErrorKind, Shader, SingleStage, SpirvTarget, naga::ShaderStage, reflection::Reflection,
+};
 
 use crate::{glsl, spirv};
 
@@ -14,7 +16,12 @@ pub fn assert_compiles(shader: &Shader) -> Reflection {
     naga_pipeline::ir::validate(shader.module()).unwrap();
     let reflections = shader.entries().map(|entry| {
         SingleStage::new(entry).to_msl(&Default::default()).unwrap();
-        let compiled = SingleStage::new(entry).to_spirv(&SpirvTarget::default()).unwrap();
+        // SPIR-V needs the count for the positions of samples.
+        let stage = match entry.stage() {
+            ShaderStage::Fragment => SingleStage::new(entry).multisample(Default::default()),
+            _ => SingleStage::new(entry),
+        };
+        let compiled = stage.to_spirv(&SpirvTarget::default()).unwrap();
         spirv::validate(&compiled.stage.code);
         compiled.reflection
     });
