@@ -176,9 +176,11 @@ impl Bench {
         let mut plain_times = Vec::new();
         let mut times = vec![Vec::new(); variants.len()];
         for _ in 0..ROUNDS {
-            plain_times.push(self.time(&plain, slices, |&it, pass| pass.set_vertex_buffer(0, it))?);
+            let direct = || self.time(&plain, slices, |&it, pass| pass.set_vertex_buffer(0, it));
+            plain_times.push(warmed_up(direct)?);
             for (Variant { pipeline, meshes, .. }, times) in variants.iter().zip(&mut times) {
-                times.push(self.time(pipeline, meshes, |mesh, pass| mesh.set(pass, &[]))?);
+                let bound = || self.time(pipeline, meshes, |mesh, pass| mesh.set(pass, &[]));
+                times.push(warmed_up(bound)?);
             }
         }
 
@@ -194,6 +196,11 @@ impl Bench {
         }
         Ok(())
     }
+}
+
+/// The second of two runs, so that no variant pays for what the one before left in the caches.
+fn warmed_up(time: impl Fn() -> Result<f64>) -> Result<f64> {
+    time().and_then(|_| time())
 }
 
 fn median(mut rounds: Vec<f64>) -> f64 {

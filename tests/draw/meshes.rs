@@ -191,3 +191,28 @@ fn parameters_behind_immediates_that_no_stage_has() {
     });
     assert_eq!(seen, [1.0, 0.0]);
 }
+
+#[test]
+fn behind_a_group_that_only_dead_code_uses() {
+    let gpu = Gpu::get();
+    let dead = "@group(0) @binding(0) var<uniform> dead: vec4f;";
+    let shader = painting(
+        &format!("{dead} fn same(a: f32) -> f32 {{ let unread = dead.x; return a; }}"),
+        "@location(0) a: f32",
+        "same(a)",
+    );
+    let numbers = gpu.buffer(&[7.0_f32; 4]);
+    for route in ROUTES {
+        let pipeline =
+            route.render_pipeline(gpu.device, &stages(&shader), &descriptor(Fetch::Pulled));
+        let pipeline = pipeline.unwrap();
+        assert_eq!(pipeline.added_group(), Some(1), "{route:?}");
+        let own = group(&pipeline.get_bind_group_layout(0), &[numbers.as_entire_binding()]);
+        let mesh = pipeline.binder().vertex_buffer(0, numbers.slice(..)).finish().unwrap();
+        let seen = red(&pipeline, |pass| {
+            pass.set_bind_group(0, &own, &[]);
+            mesh.set(pass, &[]);
+        });
+        assert_eq!(seen, 7.0, "{route:?}");
+    }
+}
