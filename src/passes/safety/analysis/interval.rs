@@ -67,7 +67,7 @@ impl Interval {
 
     /// Whether each value is an index from 0 to `last`.
     pub(in crate::passes) fn is_within(self, last: u32) -> bool {
-        self.low >= 0 && self.high <= last.into()
+        self.low >= 0 && self.high <= i64::from(last)
     }
 
     /// A value that is in one or the other.
