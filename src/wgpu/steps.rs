@@ -187,7 +187,7 @@ impl BoundSteps {
     fn counts(&self, vertices: &Range<u32>, instances: &Range<u32>) -> Result<[u32; 2]> {
         let counts = [vertices, instances].map(|range| range.end.saturating_sub(range.start));
         let needed = u64::from(counts[0]) * u64::from(counts[1]);
-        if needed > self.capacity.into() {
+        if needed > u64::from(self.capacity) {
             let message = format!(
                 "the draw has {needed} vertices in all its instances, and the capacity is {}",
                 self.capacity
