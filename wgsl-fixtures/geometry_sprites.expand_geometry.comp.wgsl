@@ -140,16 +140,8 @@ fn vertex_address(vertex: u32) -> u32 {
     return (_e2 + (vertex * VERTEX_WORDS));
 }
 
-fn strip_triangle_corner(n: u32, corner: u32) -> u32 {
-    var local_1: bool;
-
-    if ((n % 2u) == 1u) {
-        local_1 = (corner != 0u);
-    } else {
-        local_1 = false;
-    }
-    let _e13 = local_1;
-    return (n + select(corner, (3u - corner), _e13));
+fn strip_triangle_offset(n: u32, corner: u32) -> u32 {
+    return select(corner, (3u - corner), (((n % 2u) == 1u) & (corner != 0u)));
 }
 
 fn group_number(group: vec3<u32>) -> u32 {
@@ -163,8 +155,8 @@ fn invocation_number(group_1: vec3<u32>, lane: u32) -> u32 {
 
 fn input_corner(n_1: u32, is_last: bool, corner_1: u32) -> u32 {
     if false {
-        let _e19 = strip_triangle_corner(n_1, corner_1);
-        return _e19;
+        let _e19 = strip_triangle_offset(n_1, corner_1);
+        return (n_1 + _e19);
     }
     if true {
         return (n_1 + corner_1);
@@ -174,8 +166,8 @@ fn input_corner(n_1: u32, is_last: bool, corner_1: u32) -> u32 {
     let ahead = (first + select(6u, 5u, is_last));
     let even = array<u32, 6>(first, behind, (first + 2u), ahead, (first + 4u), (first + 3u));
     let odd = array<u32, 6>(first, (first + 3u), (first + 4u), ahead, (first + 2u), behind);
-    let _e36 = min(corner_1, 5u);
-    return select(even[_e36], odd[_e36], ((n_1 % 2u) == 1u));
+    let _e37 = min(corner_1, 5u);
+    return select(even[_e37], odd[_e37], ((n_1 % 2u) == 1u));
 }
 
 fn input_address(item_3: u32, corner_2: u32) -> u32 {
@@ -200,7 +192,8 @@ fn input_address(item_3: u32, corner_2: u32) -> u32 {
 
 fn completed_by(vertex_1: u32, start: u32) -> u32 {
     let so_far = ((vertex_1 + 1u) - start);
-    return select(NO_PRIMITIVE, (start | ((so_far - OUTPUT_CORNERS) << 16u)), (so_far >= OUTPUT_CORNERS));
+    let place = ((2u * ((vertex_1 + 1u) - OUTPUT_CORNERS)) + ((so_far - OUTPUT_CORNERS) % 2u));
+    return select(NO_PRIMITIVE, place, (so_far >= OUTPUT_CORNERS));
 }
 
 fn emitted_address(item_4: u32, vertex_2: u32) -> u32 {
@@ -212,46 +205,47 @@ fn store_places(item_5: u32, count: u32, ends: array<bool, 4>) {
     var start_1: u32 = 0u;
     var primitives: u32 = 0u;
     var vertex_3: u32 = 0u;
-    var local_2: bool;
+    var local_1: bool;
 
-    let _e19 = record_address(item_5);
+    let _e22 = record_address(item_5);
     loop {
-        let _e20 = vertex_3;
-        if (_e20 < MOST_EMITTED) {
+        let _e23 = vertex_3;
+        if (_e23 < MOST_EMITTED) {
         } else {
             break;
         }
         {
-            let _e22 = vertex_3;
-            let _e23 = start_1;
-            let _e24 = completed_by(_e22, _e23);
             let _e25 = vertex_3;
-            if (_e25 < count) {
-                local_2 = (_e24 != NO_PRIMITIVE);
+            let _e26 = start_1;
+            let _e27 = completed_by(_e25, _e26);
+            let _e28 = vertex_3;
+            if (_e28 < count) {
+                local_1 = (_e27 != NO_PRIMITIVE);
             } else {
-                local_2 = false;
+                local_1 = false;
             }
-            let _e28 = local_2;
-            if _e28 {
-                let _e29 = primitives;
-                scratch[min((_e19 + _e29), (max(arrayLength((&scratch)), 1u) - 1u))] = _e24;
-                let _e37 = primitives;
-                primitives = (_e37 + 1u);
+            let _e31 = local_1;
+            if _e31 {
+                let _e32 = primitives;
+                let _e41 = emitted_address(item_5, (_e27 / 2u));
+                scratch[min((_e22 + _e32), (max(arrayLength((&scratch)), 1u) - 1u))] = ((2u * _e41) + (_e27 % 2u));
+                let _e45 = primitives;
+                primitives = (_e45 + 1u);
             }
-            let _e39 = vertex_3;
-            if ends[_e39] {
-                let _e41 = vertex_3;
-                start_1 = (_e41 + 1u);
+            let _e47 = vertex_3;
+            if ends[_e47] {
+                let _e49 = vertex_3;
+                start_1 = (_e49 + 1u);
             }
         }
         continuing {
-            let _e43 = vertex_3;
-            vertex_3 = (_e43 + 1u);
+            let _e51 = vertex_3;
+            vertex_3 = (_e51 + 1u);
         }
     }
-    let _e45 = start_address(item_5);
-    let _e52 = primitives;
-    scratch[min(_e45, (max(arrayLength((&scratch)), 1u) - 1u))] = _e52;
+    let _e53 = start_address(item_5);
+    let _e60 = primitives;
+    scratch[min(_e53, (max(arrayLength((&scratch)), 1u) - 1u))] = _e60;
     return;
 }
 

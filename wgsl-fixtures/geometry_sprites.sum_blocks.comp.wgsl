@@ -63,11 +63,6 @@ fn start_address(item: u32) -> u32 {
     return (HEADER_WORDS + item);
 }
 
-fn block_address(block: u32) -> u32 {
-    let _e2 = region(1u);
-    return (_e2 + block);
-}
-
 fn group_number(group: vec3<u32>) -> u32 {
     return ((group.y * GROUPS_PER_ROW) + group.x);
 }
@@ -77,42 +72,51 @@ fn invocation_number(group_1: vec3<u32>, lane: u32) -> u32 {
     return ((_e2 * LANES) + lane);
 }
 
-fn items_of(block_1: u32) -> vec2<u32> {
-    let _e6 = item_count();
-    return min((vec2<u32>(block_1, (block_1 + 1u)) * BLOCK_ITEMS), vec2(_e6));
+fn block_range(block: u32, count: u32) -> vec2<u32> {
+    return min((vec2<u32>(block, (block + 1u)) * BLOCK_ITEMS), vec2(count));
+}
+
+fn partial_sum_address(item_1: u32) -> u32 {
+    let _e2 = region(1u);
+    return (_e2 + item_1);
 }
 
 fn sum_blocks_1(group_2: vec3<u32>, lane_1: u32) {
     var sum: u32 = 0u;
-    var item_1: u32;
+    var item_2: u32;
 
-    let _e8 = invocation_number(group_2, lane_1);
-    let _e9 = items_of(_e8);
-    if (_e9.x == _e9.y) {
+    let _e10 = invocation_number(group_2, lane_1);
+    let _e11 = item_count();
+    let _e12 = block_range(_e10, _e11);
+    if (_e12.x == _e12.y) {
         return;
     }
-    item_1 = _e9.x;
+    let _e16 = partial_sum_address(0u);
+    item_2 = _e12.x;
     loop {
-        let _e14 = item_1;
-        if (_e14 < _e9.y) {
+        let _e18 = item_2;
+        if (_e18 < _e12.y) {
         } else {
             break;
         }
         {
-            let _e17 = sum;
-            let _e18 = item_1;
-            let _e19 = start_address(_e18);
-            let _e26 = scratch[min(_e19, (max(arrayLength((&scratch)), 1u) - 1u))];
-            sum = (_e17 + _e26);
+            let _e21 = item_2;
+            let _e26 = (max(arrayLength((&scratch)), 1u) - 1u);
+            let _e29 = sum;
+            scratch[min((_e16 + _e21), _e26)] = _e29;
+            let _e30 = sum;
+            let _e31 = item_2;
+            let _e32 = start_address(_e31);
+            let _e35 = scratch[min(_e32, _e26)];
+            sum = (_e30 + _e35);
         }
         continuing {
-            let _e28 = item_1;
-            item_1 = (_e28 + 1u);
+            let _e37 = item_2;
+            item_2 = (_e37 + 1u);
         }
     }
-    let _e30 = block_address(_e8);
-    let _e37 = sum;
-    scratch[min(_e30, (max(arrayLength((&scratch)), 1u) - 1u))] = _e37;
+    let _e47 = sum;
+    scratch[min((_e16 + _e12.x), (max(arrayLength((&scratch)), 1u) - 1u))] = _e47;
     return;
 }
 

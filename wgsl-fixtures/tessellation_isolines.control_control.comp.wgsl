@@ -126,16 +126,8 @@ fn vertex_address(vertex: u32) -> u32 {
     return (_e2 + (vertex * VERTEX_WORDS));
 }
 
-fn strip_triangle_corner(n: u32, corner: u32) -> u32 {
-    var local_1: bool;
-
-    if ((n % 2u) == 1u) {
-        local_1 = (corner != 0u);
-    } else {
-        local_1 = false;
-    }
-    let _e13 = local_1;
-    return (n + select(corner, (3u - corner), _e13));
+fn strip_triangle_offset(n: u32, corner: u32) -> u32 {
+    return select(corner, (3u - corner), (((n % 2u) == 1u) & (corner != 0u)));
 }
 
 fn group_number(group: vec3<u32>) -> u32 {
@@ -149,8 +141,8 @@ fn invocation_number(group_1: vec3<u32>, lane: u32) -> u32 {
 
 fn input_corner(n_1: u32, is_last: bool, corner_1: u32) -> u32 {
     if false {
-        let _e19 = strip_triangle_corner(n_1, corner_1);
-        return _e19;
+        let _e19 = strip_triangle_offset(n_1, corner_1);
+        return (n_1 + _e19);
     }
     if true {
         return (n_1 + corner_1);
@@ -160,8 +152,8 @@ fn input_corner(n_1: u32, is_last: bool, corner_1: u32) -> u32 {
     let ahead = (first + select(6u, 5u, is_last));
     let even = array<u32, 6>(first, behind, (first + 2u), ahead, (first + 4u), (first + 3u));
     let odd = array<u32, 6>(first, (first + 3u), (first + 4u), ahead, (first + 2u), behind);
-    let _e36 = min(corner_1, 5u);
-    return select(even[_e36], odd[_e36], ((n_1 % 2u) == 1u));
+    let _e37 = min(corner_1, 5u);
+    return select(even[_e37], odd[_e37], ((n_1 % 2u) == 1u));
 }
 
 fn input_address(item_3: u32, corner_2: u32) -> u32 {
@@ -217,14 +209,14 @@ fn power_of_two_below(value: i32) -> i32 {
 }
 
 fn subdivide(level_3: i32) -> i32 {
-    var local_2: bool;
+    var local_1: bool;
 
     if true {
-        local_2 = FRACTIONAL_ODD;
+        local_1 = FRACTIONAL_ODD;
     } else {
-        local_2 = true;
+        local_1 = true;
     }
-    let _e6 = local_2;
+    let _e6 = local_1;
     if !(_e6) {
         let _e8 = subdivide_equally(level_3);
         return _e8;

@@ -10,14 +10,14 @@ struct evaluate_outputs {
     position: vec4<f32>,
 }
 
-struct Output {
-    item: u32,
-    primitive: u32,
-}
-
 struct Patch {
     outer: vec4<i32>,
     inner: vec2<i32>,
+}
+
+struct Output {
+    item: u32,
+    primitive: u32,
 }
 
 struct evaluate_outputs_1 {
@@ -65,55 +65,6 @@ fn guide_address(entry: u32) -> u32 {
 fn record_address(item_1: u32) -> u32 {
     let _e2 = region(RECORDS_REGION);
     return (_e2 + (item_1 * RECORD_WORDS));
-}
-
-fn find_output(primitive: u32) -> Output {
-    var item_2: u32;
-    var stride: u32;
-
-    if false {
-        let _e15 = guide_address(primitive);
-        let item_3 = scratch[min(_e15, (max(arrayLength((&scratch)), 1u) - 1u))];
-        let _e23 = start_address(item_3);
-        let _e30 = scratch[min(_e23, (max(arrayLength((&scratch)), 1u) - 1u))];
-        return Output(item_3, (primitive - _e30));
-    }
-    let _e40 = scratch[min(14u, (max(arrayLength((&scratch)), 1u) - 1u))];
-    let _e42 = guide_address((primitive >> _e40));
-    let _e46 = (max(arrayLength((&scratch)), 1u) - 1u);
-    let _e49 = scratch[min(_e42, _e46)];
-    item_2 = _e49;
-    let last = scratch[min((_e42 + 1u), _e46)];
-    let _e54 = item_2;
-    if (last > _e54) {
-        let _e56 = item_2;
-        stride = (1u << firstLeadingBit((last - _e56)));
-        loop {
-            let _e60 = stride;
-            if (_e60 > 0u) {
-            } else {
-                break;
-            }
-            {
-                let _e62 = item_2;
-                let _e63 = stride;
-                let next = min((_e62 + _e63), last);
-                let _e66 = item_2;
-                let _e67 = start_address(next);
-                let _e70 = scratch[min(_e67, _e46)];
-                item_2 = select(_e66, next, (_e70 <= primitive));
-            }
-            continuing {
-                let _e73 = stride;
-                stride = (_e73 >> 1u);
-            }
-        }
-    }
-    let _e75 = item_2;
-    let _e76 = item_2;
-    let _e77 = start_address(_e76);
-    let _e80 = scratch[min(_e77, _e46)];
-    return Output(_e75, (primitive - _e80));
 }
 
 fn segments(subdivision: i32) -> i32 {
@@ -165,23 +116,65 @@ fn position_1(levels: Patch, vertex: vec2<i32>) -> vec3<i32> {
     return vec3<i32>(_e5, _e9, 0i);
 }
 
-fn corner_vertex(levels_1: Patch, primitive_1: i32, corner: i32) -> vec2<i32> {
+fn corner_vertex(levels_1: Patch, primitive: i32, corner: i32) -> vec2<i32> {
     let _e5 = segments(levels_1.outer.y);
-    let _e6 = quotient(primitive_1, _e5);
-    return vec2<i32>(((primitive_1 - (_e6 * _e5)) + corner), _e6);
+    let _e6 = quotient(primitive, _e5);
+    return vec2<i32>(((primitive - (_e6 * _e5)) + corner), _e6);
 }
 
-fn wound_vertex(levels_2: Patch, primitive_2: u32, corner_1: u32) -> vec2<i32> {
+fn wound_vertex(levels_2: Patch, primitive_1: u32, corner_1: u32) -> vec2<i32> {
     let wound = select(corner_1, (3u - corner_1), (NEGATIVE_AREA & (corner_1 != 0u)));
-    let _e12 = corner_vertex(levels_2, i32(primitive_2), i32(wound));
+    let _e12 = corner_vertex(levels_2, i32(primitive_1), i32(wound));
     return _e12;
 }
 
-fn coordinate(levels_3: Patch, primitive_3: u32, corner_2: u32) -> vec3<f32> {
-    let _e3 = wound_vertex(levels_3, primitive_3, corner_2);
+fn coordinate(levels_3: Patch, primitive_2: u32, corner_2: u32) -> vec3<f32> {
+    let _e3 = wound_vertex(levels_3, primitive_2, corner_2);
     let _e4 = position_1(levels_3, _e3);
     let _e5 = to_float(_e4);
     return _e5;
+}
+
+fn find_output(primitive_3: u32) -> Output {
+    var item_2: u32;
+    var stride: u32;
+
+    let _e19 = scratch[min(14u, (max(arrayLength((&scratch)), 1u) - 1u))];
+    let _e21 = guide_address((primitive_3 >> _e19));
+    let _e25 = (max(arrayLength((&scratch)), 1u) - 1u);
+    let _e28 = scratch[min(_e21, _e25)];
+    item_2 = _e28;
+    let last = scratch[min((_e21 + 1u), _e25)];
+    let _e33 = item_2;
+    if (last > _e33) {
+        let _e35 = item_2;
+        stride = (1u << firstLeadingBit((last - _e35)));
+        loop {
+            let _e39 = stride;
+            if (_e39 > 0u) {
+            } else {
+                break;
+            }
+            {
+                let _e41 = item_2;
+                let _e42 = stride;
+                let next = min((_e41 + _e42), last);
+                let _e45 = item_2;
+                let _e46 = start_address(next);
+                let _e49 = scratch[min(_e46, _e25)];
+                item_2 = select(_e45, next, (_e49 <= primitive_3));
+            }
+            continuing {
+                let _e52 = stride;
+                stride = (_e52 >> 1u);
+            }
+        }
+    }
+    let _e54 = item_2;
+    let _e55 = item_2;
+    let _e56 = start_address(_e55);
+    let _e59 = scratch[min(_e56, _e25)];
+    return Output(_e54, (primitive_3 - _e59));
 }
 
 fn tess_coord_2(output: Output, corner_3: u32) -> vec3<f32> {

@@ -62,14 +62,13 @@ fn region(words_before: u32) -> u32 {
     return (HEADER_WORDS + (((_e12 / VERTICES_PER_PRIMITIVE) * INVOCATIONS) * words_before));
 }
 
-fn block_address(block: u32) -> u32 {
-    let _e2 = region(1u);
-    return (_e2 + block);
+fn block_count(count: u32) -> u32 {
+    return (((count + BLOCK_ITEMS) - 1u) / BLOCK_ITEMS);
 }
 
-fn share_of(lane: u32, count: u32) -> vec2<u32> {
-    let each = ((count / LANES) + 1u);
-    return min((vec2<u32>(lane, (lane + 1u)) * each), vec2(count));
+fn share_of(lane: u32, count_1: u32) -> vec2<u32> {
+    let each = ((count_1 / LANES) + 1u);
+    return min((vec2<u32>(lane, (lane + 1u)) * each), vec2(count_1));
 }
 
 fn sum_before(lane_1: u32, value: u32) -> u32 {
@@ -99,78 +98,84 @@ fn sum_before(lane_1: u32, value: u32) -> u32 {
     return _e19;
 }
 
+fn partial_sum_address(item: u32) -> u32 {
+    let _e2 = region(1u);
+    return (_e2 + item);
+}
+
 fn place_blocks_1(lane_2: u32) {
     var sum_1: u32 = 0u;
-    var block_1: u32;
+    var block: u32;
     var total: u32;
-    var block_2: u32;
+    var block_1: u32;
 
     let _e40 = item_count();
-    let _e44 = share_of(lane_2, (((_e40 + BLOCK_ITEMS) - 1u) / BLOCK_ITEMS));
-    let _e45 = block_address(0u);
-    block_1 = _e44.x;
+    let _e41 = block_count(_e40);
+    let _e42 = share_of(lane_2, _e41);
+    let _e43 = partial_sum_address(0u);
+    block = _e42.x;
     loop {
-        let _e47 = block_1;
-        if (_e47 < _e44.y) {
+        let _e45 = block;
+        if (_e45 < _e42.y) {
         } else {
             break;
         }
         {
-            let _e50 = sum_1;
-            let _e51 = block_1;
-            let _e59 = scratch[min((_e45 + _e51), (max(arrayLength((&scratch)), 1u) - 1u))];
-            sum_1 = (_e50 + _e59);
+            let _e48 = sum_1;
+            let _e49 = block;
+            let _e58 = scratch[min((_e43 + (_e49 * BLOCK_ITEMS)), (max(arrayLength((&scratch)), 1u) - 1u))];
+            sum_1 = (_e48 + _e58);
         }
         continuing {
-            let _e61 = block_1;
-            block_1 = (_e61 + 1u);
+            let _e60 = block;
+            block = (_e60 + 1u);
         }
     }
-    let _e63 = sum_1;
-    let _e64 = sum_before(lane_2, _e63);
-    total = _e64;
-    block_2 = _e44.x;
+    let _e62 = sum_1;
+    let _e63 = sum_before(lane_2, _e62);
+    total = _e63;
+    block_1 = _e42.x;
     loop {
-        let _e66 = block_2;
-        if (_e66 < _e44.y) {
+        let _e65 = block_1;
+        if (_e65 < _e42.y) {
         } else {
             break;
         }
         {
-            let _e69 = block_2;
-            let _e75 = min((_e45 + _e69), (max(arrayLength((&scratch)), 1u) - 1u));
+            let _e68 = block_1;
+            let _e75 = min((_e43 + (_e68 * BLOCK_ITEMS)), (max(arrayLength((&scratch)), 1u) - 1u));
             let own = scratch[_e75];
-            let _e78 = block_2;
-            let _e81 = total;
-            scratch[_e75] = _e81;
+            let _e78 = block_1;
             let _e82 = total;
-            total = (_e82 + own);
+            scratch[_e75] = _e82;
+            let _e83 = total;
+            total = (_e83 + own);
         }
         continuing {
-            let _e84 = block_2;
-            block_2 = (_e84 + 1u);
+            let _e85 = block_1;
+            block_1 = (_e85 + 1u);
         }
     }
     if (lane_2 != 63u) {
         return;
     }
-    let _e87 = total;
-    let _e90 = item_count();
-    let excess = ((max(_e87, 1u) - 1u) / max((_e90 * GUIDE_ENTRIES), 1u));
+    let _e88 = total;
+    let _e91 = item_count();
+    let excess = ((max(_e88, 1u) - 1u) / max((_e91 * GUIDE_ENTRIES), 1u));
     scratch[min(14u, (max(arrayLength((&scratch)), 1u) - 1u))] = (32u - countLeadingZeros(excess));
-    let _e110 = total;
-    scratch[min(8u, (max(arrayLength((&scratch)), 1u) - 1u))] = select((_e110 * OUTPUT_CORNERS), VERTICES_PER_INSTANCE, false);
-    let _e120 = total;
-    scratch[min(9u, (max(arrayLength((&scratch)), 1u) - 1u))] = select(1u, _e120, false);
+    let _e111 = total;
+    scratch[min(8u, (max(arrayLength((&scratch)), 1u) - 1u))] = select((_e111 * OUTPUT_CORNERS), VERTICES_PER_INSTANCE, false);
+    let _e121 = total;
+    scratch[min(9u, (max(arrayLength((&scratch)), 1u) - 1u))] = select(1u, _e121, false);
     scratch[min(10u, (max(arrayLength((&scratch)), 1u) - 1u))] = 0u;
     scratch[min(11u, (max(arrayLength((&scratch)), 1u) - 1u))] = 0u;
-    let _e143 = scratch[min(1u, (max(arrayLength((&scratch)), 1u) - 1u))];
-    let _e144 = draw_count();
-    let overflows = (_e143 > (4294967295u / max(_e144, 1u)));
-    let _e155 = draw_count();
-    let _e163 = scratch[min(1u, (max(arrayLength((&scratch)), 1u) - 1u))];
-    let _e166 = draw_fits();
-    scratch[min(12u, (max(arrayLength((&scratch)), 1u) - 1u))] = select(select((_e155 * _e163), 4294967295u, overflows), 0u, _e166);
+    let _e144 = scratch[min(1u, (max(arrayLength((&scratch)), 1u) - 1u))];
+    let _e145 = draw_count();
+    let overflows = (_e144 > (4294967295u / max(_e145, 1u)));
+    let _e156 = draw_count();
+    let _e164 = scratch[min(1u, (max(arrayLength((&scratch)), 1u) - 1u))];
+    let _e167 = draw_fits();
+    scratch[min(12u, (max(arrayLength((&scratch)), 1u) - 1u))] = select(select((_e156 * _e164), 4294967295u, overflows), 0u, _e167);
     return;
 }
 

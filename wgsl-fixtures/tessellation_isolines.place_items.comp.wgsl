@@ -6,7 +6,10 @@ const INPUT_CORNERS: u32 = 2u;
 const VERTICES_PER_PRIMITIVE: u32 = 2u;
 const INVOCATIONS: u32 = 1u;
 const MOST_PRIMITIVES: u32 = 4096u;
+const RECORDS_REGION: u32 = 11u;
+const RECORD_WORDS: u32 = 21u;
 const STRIPS: bool = false;
+const TESSELLATES: bool = true;
 
 @group(0) @binding(1)
 var<storage, read_write> scratch: array<u32>;
@@ -64,14 +67,14 @@ fn start_address(item: u32) -> u32 {
     return (HEADER_WORDS + item);
 }
 
-fn block_address(block: u32) -> u32 {
-    let _e2 = region(1u);
-    return (_e2 + block);
-}
-
 fn guide_address(entry: u32) -> u32 {
     let _e2 = region(2u);
     return (_e2 + entry);
+}
+
+fn record_address(item_1: u32) -> u32 {
+    let _e2 = region(RECORDS_REGION);
+    return (_e2 + (item_1 * RECORD_WORDS));
 }
 
 fn group_number(group: vec3<u32>) -> u32 {
@@ -83,9 +86,9 @@ fn invocation_number(group_1: vec3<u32>, lane: u32) -> u32 {
     return ((_e2 * LANES) + lane);
 }
 
-fn items_of(block_1: u32) -> vec2<u32> {
-    let _e6 = item_count();
-    return min((vec2<u32>(block_1, (block_1 + 1u)) * BLOCK_ITEMS), vec2(_e6));
+fn partial_sum_address(item_2: u32) -> u32 {
+    let _e2 = region(1u);
+    return (_e2 + item_2);
 }
 
 fn divide_up(value: u32, shift: u32) -> u32 {
@@ -93,70 +96,61 @@ fn divide_up(value: u32, shift: u32) -> u32 {
 }
 
 fn place_items_1(group_2: vec3<u32>, lane_1: u32) {
-    var start: u32;
-    var item_1: u32;
     var entry_1: u32;
+    var local_1: bool;
 
-    let _e16 = invocation_number(group_2, lane_1);
-    let _e17 = items_of(_e16);
-    if (_e17.x == _e17.y) {
+    let _e24 = invocation_number(group_2, lane_1);
+    let _e25 = item_count();
+    if (_e24 >= _e25) {
         return;
     }
-    let _e21 = guide_address(0u);
+    let in_block = (_e24 % BLOCK_ITEMS);
+    let _e28 = partial_sum_address(_e24);
+    let _e33 = (max(arrayLength((&scratch)), 1u) - 1u);
+    let _e36 = scratch[min((_e28 - in_block), _e33)];
+    let _e39 = scratch[min(_e28, _e33)];
+    let start = (_e36 + select(_e39, 0u, (in_block == 0u)));
+    let _e43 = start_address(_e24);
+    let _e46 = scratch[min(_e43, _e33)];
+    let end = (start + min(_e46, MOST_PRIMITIVES));
+    let _e49 = start_address(_e24);
+    scratch[min(_e49, _e33)] = start;
+    let _e52 = guide_address(0u);
     let shift_1 = scratch[min(14u, (max(arrayLength((&scratch)), 1u) - 1u))];
-    let _e30 = block_address(_e16);
-    let _e34 = (max(arrayLength((&scratch)), 1u) - 1u);
-    let _e37 = scratch[min(_e30, _e34)];
-    start = _e37;
-    item_1 = _e17.x;
+    let _e61 = divide_up(end, shift_1);
+    let _e62 = divide_up(start, shift_1);
+    entry_1 = _e62;
     loop {
-        let _e39 = item_1;
-        if (_e39 < _e17.y) {
+        let _e63 = entry_1;
+        if (_e63 < _e61) {
         } else {
             break;
         }
         {
-            let _e42 = start;
-            let _e43 = item_1;
-            let _e44 = start_address(_e43);
-            let _e47 = scratch[min(_e44, _e34)];
-            let end = (_e42 + min(_e47, MOST_PRIMITIVES));
-            let _e50 = item_1;
-            let _e51 = start_address(_e50);
-            let _e54 = start;
-            scratch[min(_e51, _e34)] = _e54;
-            let _e55 = divide_up(end, shift_1);
-            let _e56 = start;
-            let _e57 = divide_up(_e56, shift_1);
-            entry_1 = _e57;
-            loop {
-                let _e58 = entry_1;
-                if (_e58 < _e55) {
-                } else {
-                    break;
-                }
-                {
-                    let _e60 = entry_1;
-                    let _e64 = item_1;
-                    scratch[min((_e21 + _e60), _e34)] = _e64;
-                }
-                continuing {
-                    let _e65 = entry_1;
-                    entry_1 = (_e65 + 1u);
-                }
+            if TESSELLATES {
+                let _e65 = entry_1;
+                scratch[min((_e52 + _e65), _e33)] = _e24;
+            } else {
+                let _e69 = entry_1;
+                let _e77 = record_address(_e24);
+                let _e78 = entry_1;
+                let _e87 = scratch[min(((_e77 + _e78) - start), (max(arrayLength((&scratch)), 1u) - 1u))];
+                scratch[min((_e52 + _e69), (max(arrayLength((&scratch)), 1u) - 1u))] = _e87;
             }
-            start = end;
         }
         continuing {
-            let _e67 = item_1;
-            item_1 = (_e67 + 1u);
+            let _e88 = entry_1;
+            entry_1 = (_e88 + 1u);
         }
     }
-    let _e70 = item_count();
-    if (_e17.y == _e70) {
-        let _e72 = start;
-        let _e73 = divide_up(_e72, shift_1);
-        scratch[min((_e21 + _e73), _e34)] = (_e17.y - 1u);
+    if TESSELLATES {
+        local_1 = (_e24 == (_e25 - 1u));
+    } else {
+        local_1 = false;
+    }
+    let _e92 = local_1;
+    if _e92 {
+        scratch[min((_e52 + _e61), _e33)] = _e24;
         return;
     } else {
         return;
