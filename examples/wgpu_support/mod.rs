@@ -69,12 +69,12 @@ impl Canvas {
     }
 
     /// Adds one render pass to `encoder`, submits it, and gives the pixels.
-    pub fn render<'a>(
+    pub fn render(
         &self,
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         mut encoder: wgpu::CommandEncoder,
-        record: impl FnOnce(&mut wgpu::RenderPass<'a>),
+        record: impl FnOnce(&mut wgpu::RenderPass<'_>),
     ) -> Result<Vec<u8>> {
         let [width, height] = self.size;
         let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
@@ -123,7 +123,7 @@ impl Canvas {
             }),
             ..Default::default()
         };
-        record(&mut encoder.begin_render_pass(&descriptor).forget_lifetime());
+        record(&mut encoder.begin_render_pass(&descriptor));
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * width), ..Default::default() };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &pixels, layout };
