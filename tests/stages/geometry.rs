@@ -185,3 +185,34 @@ fn strips_of_a_million_vertices() {
     scene.indices = Some(Indices { format: IndexFormat::Uint32, values, base_vertex: 0 });
     assert_eq!(scene.emulated().counters[..2], [lines, 0]);
 }
+
+#[test]
+fn emitted_lines_and_points_are_flat_shaded_and_clipped() {
+    const VERTEX: &str = "
+        layout(location = 0) out float row;
+        void main() { row = gl_VertexIndex * 0.13 - 0.9; }";
+    for output in ["line_strip", "points"] {
+        let geometry = format!(
+            "layout(points) in;
+             layout({output}, max_vertices = 12) out;
+             layout(location = 0) in float row[];
+             layout(location = 0) flat out vec3 tint;
+             out float gl_ClipDistance[1];
+             void main() {{
+                 EndPrimitive();
+                 for (int i = 0; i < gl_PrimitiveIDIn; i++) {{
+                     gl_Position = vec4(i * 0.15 - 0.91, row[0], 0.5, 1.0);
+                     gl_PointSize = 1.0;
+                     gl_ClipDistance[0] = 8.5 - i;
+                     gl_PrimitiveID = i;
+                     tint = vec3(0.1 * i);
+                     EmitVertex();
+                     if (i == 2 || i == 3) EndPrimitive();
+                 }}
+             }}"
+        );
+        let flat = FRAGMENT.replacen(" in ", " flat in ", 1).replace("gl_FrontFacing", "true");
+        let stages = [("vert", VERTEX), ("geom", &geometry), ("frag", &flat)];
+        Scene::new(&stages, Primitives(Topology::POINT_LIST), 13).assert_draws_as_native();
+    }
+}

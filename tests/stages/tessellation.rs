@@ -328,3 +328,19 @@ fn a_hull_shader_sets_the_modes() {
     let scene = scene.with_stage("tesc", bytes(hull)).with_stage("tese", bytes(domain));
     assert_alike(&scene.emulated().picture, &native);
 }
+
+#[test]
+fn a_patch_of_one_point_whose_invocations_each_write_a_part_of_it() {
+    const CONTROL: &str = "
+        layout(vertices = 4) out;
+        layout(location = 0) in vec2 at[];
+        layout(location = 0) patch out vec2 point[4];
+        void main() {
+            point[gl_InvocationID] = at[0] + vec2(gl_InvocationID & 1, gl_InvocationID >> 1) * 0.3;
+            gl_TessLevelOuter[gl_InvocationID] = 2.0 + gl_InvocationID;
+            if (gl_InvocationID > 1) gl_TessLevelInner[gl_InvocationID - 2] = 1.0 + gl_InvocationID;
+        }";
+    let evaluation = evaluation("quads").replace("in vec2 point[]", "patch in vec2 point[4]");
+    let stages = [("vert", SQUARES), ("tesc", CONTROL), ("tese", &evaluation), ("frag", FRAGMENT)];
+    Scene::new(&stages, Patches(1), 5).assert_draws_as_native();
+}
