@@ -90,7 +90,9 @@ impl<'a, K> Pipeline<'a, K> {
         self.stages.check_kinds()?;
         let state = &self.state;
         overrides::check_known(&state.overrides, self.shaders().map(Shader::module))?;
-        let unset = if backend.keeps_overrides_open() { Unset::Open } else { Unset::Default };
+        // Tessellation and geometry stages resolve theirs, and all stages must see the same values.
+        let stay_open = backend.keeps_overrides_open() && self.primitive_entries.is_empty();
+        let unset = if stay_open { Unset::Open } else { Unset::Default };
         // Only the last stage before the rasterizer switches clip planes.
         let planes =
             if self.primitive_entries.is_empty() { &state.clip.planes } else { &ClipPlanes::All };

@@ -1,6 +1,9 @@
 //! Overrides that stay open take the host's value, or else their default.
 
-use naga_pipeline::{MslTarget, Shader, SingleStage};
+use naga_pipeline::{
+    GeometryOutput, MslTarget, PrimitiveState, RenderPipeline, Shader, SingleStage,
+    stage::PrimitiveKind, wgpu_types::PrimitiveTopology,
+};
 
 use crate::{
     glsl::glsl,
@@ -102,4 +105,38 @@ fn no_check_is_dropped_for_a_harmless_default() {
         assert_eq!(run(&kernel, &[]), [3, 7, 9, 9, 9, 9]);
         assert_eq!(run(&kernel, &[(0, 1000), (1, 0), (2, 1)]), [9, 9, 2, 9, 9, 7]);
     }
+}
+
+/// Otherwise the host's value would reach some of the stages, and the default the others.
+#[test]
+fn none_stays_open_beside_a_geometry_stage() {
+    let shader = Shader::from_wgsl(
+        "override gain = 2.0;
+         struct Vertex { @builtin(position) position: vec4f }
+         struct Emitted { vertices: array<Vertex, 1> }
+         @vertex fn vs() -> Vertex { return Vertex(vec4(gain)); }
+         fn gs(vertices: array<Vertex, 1>) -> Emitted {
+             return Emitted(array(Vertex(vertices[0].position / gain)));
+         }
+         @fragment fn fs() -> @location(0) vec4f { return vec4(gain); }",
+    )
+    .unwrap();
+    let open_in = |pipeline: RenderPipeline<'_>| -> usize {
+        let target = MslTarget { function_constants: true, ..MslTarget::default() };
+        let stages = pipeline.to_msl(&target).unwrap().reflection.stages;
+        stages.iter().map(|stage| stage.metal.as_ref().unwrap().function_constants.len()).sum()
+    };
+    let plain = || {
+        RenderPipeline::new(shader.entry("vs").unwrap())
+            .fragment(shader.entry("fs").unwrap())
+            .topology(PrimitiveTopology::PointList)
+    };
+    assert_eq!(open_in(plain()), 2);
+    let with_geometry = plain()
+        .geometry(shader.primitive_entry(PrimitiveKind::Geometry, "gs").unwrap())
+        .primitives(PrimitiveState {
+            geometry_output: Some(GeometryOutput::Points),
+            ..PrimitiveState::default()
+        });
+    assert_eq!(open_in(with_geometry), 0);
 }

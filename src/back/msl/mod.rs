@@ -53,7 +53,8 @@ pub struct MslTarget {
     pub max_slot_array_length: u32,
     /// Reads subpass input *n* from `[[color(n)]]`. By default it is a texture.
     pub framebuffer_fetch: bool,
-    /// Leaves the overrides that are given no value open, as function constants.
+    /// Leaves the overrides that are given no value open, as function constants. None stays open
+    /// in a pipeline with tessellation or a geometry stage.
     pub function_constants: bool,
     /// What Metal's compiler may assume about floats.
     pub math_mode: MathMode,
