@@ -1,7 +1,7 @@
 //! Reads subpass inputs from the color attachments, and not from textures.
 
 use naga::{
-    AddressSpace, ArraySize, Expression, Function, ImageClass, ImageQuery, Module, Scalar,
+    AddressSpace, ArraySize, Binding, Expression, Function, ImageClass, ImageQuery, Module, Scalar,
     ShaderStage, Statement, TypeInner, VectorSize,
 };
 
@@ -70,6 +70,12 @@ pub(super) fn lower(
         if attachments.iter_mut().any(|texel| *texel.get_or_insert(kind) != kind) {
             return refuse("is declared with two types");
         }
+        let entry_point = &module.entry_points[0].function;
+        let mut outputs = (first..first + count.map_or(1, u32::from))
+            .filter_map(|index| output_type(module, entry_point, index));
+        if outputs.any(|(_, scalar)| scalar.kind != kind) {
+            return refuse("has another base type than the output to that color attachment");
+        }
         if ir::functions(module).any(|(_, function)| passes_on(function, global)) {
             return refuse("is passed to a function");
         }
@@ -88,6 +94,20 @@ pub(super) fn lower(
     };
     ir::rewrite_where(module, uses_one, &mut Fetch(&fetched));
     Ok(())
+}
+
+/// The type that `entry_point` writes to a color attachment. Metal wants it read as that type too.
+pub(super) fn output_type(
+    module: &Module,
+    entry_point: &Function,
+    attachment: u32,
+) -> Option<(Option<VectorSize>, Scalar)> {
+    let result = entry_point.result.as_ref()?;
+    let members = types::members(&module.types[result.ty].inner).iter();
+    let (ty, _) = members.map(|it| (it.ty, &it.binding)).chain([(result.ty, &result.binding)]).find(
+        |(_, binding)| matches!(binding, Some(Binding::Location { location, .. }) if *location == attachment),
+    )?;
+    module.types[ty].inner.vector_size_and_scalar()
 }
 
 fn passes_on(function: &Function, global: Global) -> bool {

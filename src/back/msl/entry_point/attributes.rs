@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// A scalar or a vector.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Numeric(pub(super) Option<VectorSize>, pub(super) Scalar);
 
 impl Numeric {

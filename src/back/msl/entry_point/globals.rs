@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     ArgumentBuffers,
+    back::msl::framebuffer_fetch,
     reflection::{ArgumentBuffer, ArgumentKind, Resource, ResourceKind, Slot},
 };
 
@@ -101,11 +102,13 @@ fn private(
             let texel = Numeric::of(source.module, variable.ty)?;
             let mut colors = Vec::new();
             for index in first..first + count.unwrap_or(1) {
+                let input = framebuffer_fetch::output_type(source.module, source.function, index)
+                    .map_or(texel, |(size, scalar)| Numeric(size, scalar));
                 // Two subpass inputs may read one attachment.
                 if !parts.parameters.contains(&format!(" [[color({index})]]")) {
-                    parts.parameter(format_args!("{texel} color{index} [[color({index})]]"))?;
+                    parts.parameter(format_args!("{input} color{index} [[color({index})]]"))?;
                 }
-                colors.push(format!("color{index}"));
+                colors.push(to_texel(&format!("color{index}"), input, texel));
             }
             if count.is_some() {
                 format!("{{{{ {} }}}}", colors.join(", "))
@@ -115,6 +118,18 @@ fn private(
         }
     };
     parts.statement(format_args!("{ty} {name} = {value}"))
+}
+
+/// Converts a `color`, and pads it from (0, 0, 0, 1). An attachment has no more channels than the
+/// output that is written to it.
+fn to_texel(color: &str, from: Numeric, texel: Numeric) -> String {
+    if from == texel {
+        return color.to_owned();
+    }
+    let (converted, scalar) = (Numeric(from.0, texel.1), Numeric(None, texel.1));
+    let missing = [0, 0, 0, 1].into_iter().skip(from.0.map_or(1, |size| size as usize));
+    let padding: String = missing.map(|value| format!(", {scalar}({value})")).collect();
+    format!("{texel}({converted}({color}){padding})")
 }
 
 /// Passes a resource that is a parameter of the entry point.
