@@ -14,7 +14,7 @@ use super::{
     prune::{self, UnusedResources},
 };
 use crate::{
-    Error, ErrorKind, Result, Stage,
+    ClipSpace, Error, ErrorKind, Result, Stage,
     back::{Backend, PointSize, Traits},
     ir::Global,
     passes::{
@@ -71,6 +71,11 @@ pub(super) fn lower_stage(
                 stage.has_dead_code = true;
             }
             lower_fragment(stage, plan, &parameters, backend.sample_positions())?;
+        }
+        ShaderStage::Mesh if plan.state.clip_space != ClipSpace::default() => {
+            let message = "the clip space of a mesh stage cannot be converted";
+            return Err(Error::new(ErrorKind::Unsupported, message)
+                .note("convert its positions in the shader, and leave the clip space unset"));
         }
         _ => {}
     }

@@ -1,11 +1,12 @@
 //! The fixed sample mask, the point size and the depth clamp, by what the stages give.
 
 use naga_pipeline::{
-    DepthClamp, RenderPipeline, Shader,
+    ClipSpace, DepthClamp, MslTarget, RenderPipeline, Shader, SingleStage,
     wgpu_types::{MultisampleState, PrimitiveTopology},
 };
 
 use crate::{
+    argument_buffers::assert_says,
     host::{Bindings, Stage},
     metal::{Finished, Values},
 };
@@ -92,4 +93,29 @@ fn depth_is_clamped_to_the_range_of_the_draw() {
     };
     assert_eq!(depths(DepthClamp::Runtime), [0.25, 0.5, 0.75]);
     assert_eq!(depths(DepthClamp::Off), [-1.0, 0.5, 2.0]);
+}
+
+#[test]
+fn a_mesh_stage_refuses_another_clip_space() {
+    let shader = Shader::from_wgsl(
+        "enable wgpu_mesh_shader;
+         struct Vertex { @builtin(position) position: vec4f }
+         struct Triangle { @builtin(triangle_indices) indices: vec3u }
+         struct Mesh {
+             @builtin(vertices) vertices: array<Vertex, 3>,
+             @builtin(primitives) triangles: array<Triangle, 1>,
+             @builtin(vertex_count) vertex_count: u32,
+             @builtin(primitive_count) triangle_count: u32,
+         }
+         var<workgroup> built: Mesh;
+         @mesh(built) @workgroup_size(1) fn ms() { built.vertex_count = 3; }",
+    )
+    .unwrap();
+    let compile = |flip_y| {
+        SingleStage::new(shader.entry("ms").unwrap())
+            .clip_space(ClipSpace { flip_y, ..ClipSpace::default() })
+            .to_msl(&MslTarget::default())
+    };
+    compile(false).unwrap();
+    assert_says(&compile(true).unwrap_err(), "the clip space of a mesh stage");
 }
