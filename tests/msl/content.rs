@@ -48,6 +48,19 @@ fn texel_buffers_stay_in_bounds() {
 }
 
 #[test]
+fn an_atomic_whose_result_is_unused_reaches_its_layer() {
+    for operation in ["Add", "Min", "Max", "And", "Or", "Xor"] {
+        let body = format!(
+            "for (int i = 0; i < 4; i += 2)
+                imageAtomic{operation}(t, ivec3(words[i], 0, words[i + 1]), 4);"
+        );
+        for texture in ["layout(r32i) iimage2DArray t", "layout(r32ui) uimage2DArray t"] {
+            assert_eq!(compute(texture, &body, [7, 2, 7, 3]).1, [access("atomic", 7, 2)]);
+        }
+    }
+}
+
+#[test]
 fn image_atomics_give_the_texel_or_zero_outside() {
     for operation in ["Add", "Min", "Exchange", "CompSwap"] {
         let values = if operation == "CompSwap" { "4, 5" } else { "4" };

@@ -56,9 +56,9 @@ const NEVER: &[(&str, &str)] = &[
          }",
     ),
     (
-        "an atomic on a texture array",
-        "HANDLE t: texture_storage_2d_array<r32uint, atomic>;
-         MAIN { textureAtomicAdd(t, vec2(0), 1, 1u); } // here",
+        "a 64-bit atomic on a texture array",
+        "HANDLE t: texture_storage_2d_array<r64uint, atomic>;
+         MAIN { textureAtomicMax(t, vec2(0), 1, 1lu); } // here",
     ),
     (
         "a buffer with a member in the padding of a 64-bit `vec3`",

@@ -7,6 +7,7 @@ pub(super) mod fall_through;
 pub(super) mod final_return;
 mod frexp;
 pub(super) mod half_parts;
+pub(super) mod image_atomics;
 mod integer_conversions;
 pub(crate) mod padding;
 pub(super) mod pointer_arguments;

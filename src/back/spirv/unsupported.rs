@@ -146,7 +146,7 @@ fn check_varyings(module: &Module) -> Result<()> {
 }
 
 fn check_image_atomics(module: &Module) -> Result<()> {
-    let on_element = walk::find_statement(module, super::fixes::array_atomics::is_on_element);
+    let on_element = walk::find_statement(module, crate::back::fixes::image_atomics::is_on_element);
     on_element.map_or(Ok(()), |span| {
         let what = "a 64-bit atomic on a texture of a binding array";
         refuse(what, span, "give the texture a binding of its own")

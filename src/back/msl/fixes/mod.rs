@@ -30,7 +30,7 @@ use super::{
 };
 use crate::{
     Result,
-    back::fixes::{cooperative_types, final_return, half_parts, shift_counts},
+    back::fixes::{cooperative_types, final_return, half_parts, image_atomics, shift_counts},
     ir::{self, FunctionId, Rules, Value, functions_mut},
     passes::inverse::expand_inverse,
     stage::has_interface,
@@ -77,6 +77,7 @@ fn settle_names(module: &mut Module, info: &ModuleInfo) {
 pub(super) fn before_validation(module: &mut Module) -> Result<()> {
     rewrite_code(module)?;
     precise_math::call_precise(module);
+    image_atomics::replace_on_texture_arrays(module);
     texture_fences::add(module);
     switch_returns::hide(module);
     if has_interface(module.entry_points[0].stage) {

@@ -100,7 +100,7 @@ impl Code<'_> {
                 (!is_in_buffer || !is_extreme || result.is_some()).then_some(WIDE_ATOMIC)
             }
             Statement::ImageAtomic { array_index: Some(_), .. } => Some(Need::Never(
-                "an atomic on a texture array",
+                "a 64-bit atomic on a texture array",
                 "use a 3D texture, or bind one layer as a 2D texture",
             )),
             Statement::SubgroupGather { argument, .. }

@@ -2,7 +2,6 @@
 //!
 //! Each has a test in `tests/spirv/` that fails when naga no longer needs it.
 
-pub(super) mod array_atomics;
 mod barriers;
 mod buffer_arrays;
 mod descriptor_indexing;
@@ -20,12 +19,16 @@ mod size;
 use naga::{Module, valid::ModuleInfo};
 
 use super::{unsupported, version};
-use crate::{Result, back::fixes::for_spirv_writer, reflection::StageReflection};
+use crate::{
+    Result,
+    back::fixes::{for_spirv_writer, image_atomics},
+    reflection::StageReflection,
+};
 
 /// The fixes that are made in the IR. `chosen` is the version that the caller asked for, if any.
 pub(super) fn before_validation(module: &mut Module, chosen: Option<(u8, u8)>) -> Result<()> {
     for_spirv_writer(module)?;
-    array_atomics::replace(module);
+    image_atomics::replace_on_binding_arrays(module);
     unsupported::check(module)?;
     size::check(module)?;
     let version = version::choose(module, chosen)?;

@@ -1,4 +1,5 @@
-//! naga writes invalid code for an atomic on a texture of a binding array. An intrinsic does it.
+//! Image atomics that naga writes wrongly become intrinsics: in SPIR-V those on a texture of a
+//! binding array, and in MSL those on a texture array, whose layer it leaves out.
 
 use naga::{AtomicFunction, Expression, Function, Module, Scalar, Statement, TypeInner};
 
@@ -7,26 +8,39 @@ use crate::{
     ir::{Builder, Rules, Value, types, walk},
 };
 
-pub(in crate::back::spirv) fn replace(module: &mut Module) {
+type Filter = fn(&Function, &Statement) -> bool;
+
+/// For SPIR-V.
+pub(in crate::back) fn replace_on_binding_arrays(module: &mut Module) {
     if types::has_binding_array(module) {
-        let applies = |_: &Module, function: &Function| {
-            walk::statements(&function.body).any(|each| is_on_element(function, each))
-        };
-        intrinsics::rewrite_where(module, applies, &mut Replace);
+        replace(module, is_on_element);
     }
 }
 
-pub(in crate::back::spirv) fn is_on_element(function: &Function, statement: &Statement) -> bool {
+/// For MSL.
+pub(in crate::back) fn replace_on_texture_arrays(module: &mut Module) {
+    replace(module, |_, each| matches!(each, Statement::ImageAtomic { array_index: Some(_), .. }));
+}
+
+/// Leaves those of 64 bits, which have no intrinsic.
+fn replace(module: &mut Module, filter: Filter) {
+    let applies = |_: &Module, function: &Function| {
+        walk::statements(&function.body).any(|each| filter(function, each))
+    };
+    intrinsics::rewrite_where(module, applies, &mut Replace(filter));
+}
+
+pub(in crate::back) fn is_on_element(function: &Function, statement: &Statement) -> bool {
     matches!(*statement, Statement::ImageAtomic { image, .. }
         if !matches!(function.expressions[image], Expression::GlobalVariable(_)))
 }
 
-struct Replace;
+struct Replace(Filter);
 
 impl Rules for Replace {
     fn statement(&mut self, b: &Builder<'_>, statement: Statement) -> Option<Value> {
         if let Statement::ImageAtomic { image, coordinate, array_index, fun, value } = statement
-            && b.inspect(|_, function| is_on_element(function, &statement))
+            && b.inspect(|_, function| self.0(function, &statement))
             && let Some(TypeInner::Scalar(scalar)) = b.shape_of(value)
             && let Some(atomic) = atomic(fun, scalar)
         {
