@@ -27,6 +27,8 @@ pub enum ExtraBuiltIn {
     Layer,
     /// The viewport, out of a vertex stage and into a fragment stage.
     ViewportIndex,
+    /// Where the sample that is being shaded lies, from the pixel's top left corner.
+    SamplePosition,
 }
 
 impl ExtraBuiltIn {
@@ -42,7 +44,7 @@ impl ExtraBuiltIn {
         (planes().map(Self::ClipDistance))
             .chain(planes().map(Self::CullDistance))
             .chain((0..Self::MAX_SAMPLES).map(Self::SampleOffset))
-            .chain([Self::CentroidOffset, Self::Layer, Self::ViewportIndex])
+            .chain([Self::CentroidOffset, Self::Layer, Self::ViewportIndex, Self::SamplePosition])
     }
 
     /// The one that `location` is reserved for.
@@ -64,7 +66,7 @@ impl ExtraBuiltIn {
     pub(crate) fn ty(self) -> LeafType {
         match self {
             Self::ClipDistance(_) | Self::CullDistance(_) => LeafType::scalar(Scalar::F32),
-            Self::SampleOffset(_) | Self::CentroidOffset => {
+            Self::SampleOffset(_) | Self::CentroidOffset | Self::SamplePosition => {
                 LeafType::vector(Scalar::F32, VectorSize::Bi)
             }
             Self::Layer | Self::ViewportIndex => LeafType::scalar(Scalar::U32),
@@ -82,6 +84,7 @@ impl fmt::Display for ExtraBuiltIn {
             Self::CentroidOffset => formatter.write_str("centroid_offset"),
             Self::Layer => formatter.write_str("layer"),
             Self::ViewportIndex => formatter.write_str("viewport_index"),
+            Self::SamplePosition => formatter.write_str("sample_position"),
         }
     }
 }

@@ -1,8 +1,10 @@
 //! `interpolateAt*`, against the value that the triangle has at each place by its geometry.
 
+use naga_pipeline::SpirvTarget;
+
 use crate::{
-    gpu::{Gpu, Image},
-    input_support::{Pair, case},
+    gpu::{Draw, Gpu, Image},
+    input_support::{Pair, assert_alike, case, target},
 };
 
 /// Those of `TRIANGLE`: x and y on screen, and w.
@@ -163,6 +165,31 @@ fn the_sample_position_is_the_standard_one() {
     for each in draw("", "vec4(gl_SamplePosition, gl_SamplePosition.y, 1)", 4) {
         let [x, y] = SAMPLES[each.sample];
         each.assert_shows([x, y, y, 1.0]);
+    }
+}
+
+#[test]
+fn with_no_sample_count_the_device_gives_the_sample_position() {
+    let vertex = format!(
+        "layout(location = 0) out float v; void main() {{ gl_Position = corner(); v = {VALUE}; }}"
+    );
+    for (qualifier, color) in [
+        ("", "vec4(gl_SamplePosition, gl_SamplePosition.y, 1)"),
+        ("sample", "vec4(v, interpolateAtOffset(v, vec2(0.25, -0.375)), 0, 1)"),
+    ] {
+        let fragment = format!(
+            "layout(location = 0) noperspective {qualifier} in float v;
+            layout(location = 0) out vec4 c; void main() {{ c = {color}; }}"
+        );
+        let (gpu, pair) = (Gpu::get(), Pair::glsl(&vertex, &fragment));
+        for samples in [1, 4] {
+            let compiled = pair.without_sample_count().to_spirv(&SpirvTarget::default()).unwrap();
+            let needs = compiled.reflection.stages[1].vulkan.as_ref().unwrap();
+            assert_eq!(Vec::from_iter(&needs.features), [&"sampleRateShading"]);
+            assert!(needs.extensions.is_empty());
+            let ours = gpu.draw(&Draw { target: target(samples), ..Draw::of(compiled) });
+            assert_alike(&ours, &gpu.draw(&pair.original(samples)));
+        }
     }
 }
 

@@ -51,10 +51,14 @@ impl Pair {
         Self { vertex, fragment, shaders }
     }
 
-    pub fn pipeline(&self, samples: u32) -> RenderPipeline<'_> {
+    pub fn without_sample_count(&self) -> RenderPipeline<'_> {
         let [vertex, fragment] = self.shaders.each_ref().map(|each| each.entry("main").unwrap());
+        RenderPipeline::new(vertex).fragment(fragment)
+    }
+
+    pub fn pipeline(&self, samples: u32) -> RenderPipeline<'_> {
         let multisample = wgpu::MultisampleState { count: samples, ..Default::default() };
-        RenderPipeline::new(vertex).fragment(fragment).multisample(multisample)
+        self.without_sample_count().multisample(multisample)
     }
 
     /// A draw of the two as they are.

@@ -148,7 +148,6 @@ fn with_no_sample_count_the_device_is_asked_or_else_the_user() {
          void main() { color = vec4(gl_SamplePosition, 0, 0); }",
     );
     assert_eq!(color(&stage(&position), sample_1()), [0.75, 0.125, 0.0, 0.0]);
-    assert_says(&main_of(&position).to_spirv(&SpirvTarget::default()).unwrap_err(), "sample count");
     assert_says(&main_of(&position).to_wgsl().unwrap_err(), "sample count");
 
     let interpolation = glsl(
@@ -157,6 +156,8 @@ fn with_no_sample_count_the_device_is_asked_or_else_the_user() {
          layout(location = 0) out vec4 color;
          void main() { color = vec4(interpolateAtSample(at, 2), interpolateAtCentroid(at)); }",
     );
+    let spirv = main_of(&interpolation).to_spirv(&SpirvTarget::default());
+    assert_says(&spirv.unwrap_err(), "sample count");
     let stage = stage(&interpolation);
     for (mask, centroid) in [(0b0110_u32, [0.75, 0.125]), (0b1111, [0.5, 0.5])] {
         let quad = [[0.5_f32, 0.5], [1.5, 0.5], [0.5, 1.5], [1.5, 1.5]]

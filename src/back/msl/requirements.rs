@@ -38,8 +38,11 @@ pub(super) fn describe(
     set_min_sizes(module, &mut stage.resources);
     // The entry point asks the device for these.
     stage.inputs.retain(|input| {
-        use ExtraBuiltIn::{CentroidOffset, SampleOffset};
-        !matches!(Port::of(&input.binding), Port::Extra(SampleOffset(_) | CentroidOffset))
+        use ExtraBuiltIn::{CentroidOffset, SampleOffset, SamplePosition};
+        !matches!(
+            Port::of(&input.binding),
+            Port::Extra(SampleOffset(_) | CentroidOffset | SamplePosition)
+        )
     });
 
     let invariant = Binding::BuiltIn(BuiltIn::Position { invariant: true });

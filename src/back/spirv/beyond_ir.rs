@@ -1,5 +1,5 @@
 //! Writes what naga's IR cannot spell: intrinsics, texel buffers, images without a format, the
-//! layer and the viewport index.
+//! layer, the viewport index and the sample position.
 
 use naga::Module;
 use rspirv::{
@@ -34,11 +34,12 @@ pub(super) fn write_operations(words: &mut Vec<Word>, keeps_names: bool) -> Resu
     Ok(())
 }
 
-/// Turns the varyings at the locations of the layer and the viewport index into those builtins.
+/// Turns the varyings at the locations that are reserved for builtins into those builtins.
 pub(super) fn write_builtins(words: &mut Vec<Word>, version: Version) -> Result<()> {
     let builtin_at = |location| match ExtraBuiltIn::at(location)? {
         ExtraBuiltIn::Layer => Some(BuiltIn::Layer),
         ExtraBuiltIn::ViewportIndex => Some(BuiltIn::ViewportIndex),
+        ExtraBuiltIn::SamplePosition => Some(BuiltIn::SamplePosition),
         _ => None,
     };
     let found: Vec<_> = binary::declarations(words)
@@ -65,6 +66,7 @@ pub(super) fn write_builtins(words: &mut Vec<Word>, version: Version) -> Result<
     })?;
     for builtin in found {
         let capability = match builtin {
+            BuiltIn::SamplePosition => Capability::SampleRateShading,
             _ if version < (1, 5) => {
                 binary::require_extension(words, "SPV_EXT_shader_viewport_index_layer");
                 Capability::ShaderViewportIndexLayerEXT

@@ -16,7 +16,9 @@ use naga::{
     valid::{Capabilities, ModuleInfo},
 };
 
-use super::{Backend, Lengths, Platform, PointSize, StorageLayers, Traits, WriterChecks};
+use super::{
+    Backend, Lengths, Platform, PointSize, SamplePositions, StorageLayers, Traits, WriterChecks,
+};
 use crate::{
     Error, ErrorKind, Result, limits,
     reflection::{Role, Slot, StageReflection},
@@ -55,6 +57,10 @@ impl Backend for SpirvTarget {
             platform: Platform::Vulkan,
             lengths: Lengths::Native,
         }
+    }
+
+    fn sample_positions(&self) -> SamplePositions {
+        SamplePositions::DeviceForCurrentSample
     }
 
     fn prepare(&self, module: &mut Module) -> Result<()> {

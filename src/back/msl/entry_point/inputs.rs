@@ -111,6 +111,9 @@ impl Inputs<'_> {
                 let offset = offset_of(&format!("{sample}u"));
                 format!("{sample}u < metal::get_num_samples() ? {offset} : metal::float2(0.0)")
             }
+            Port::Extra(ExtraBuiltIn::SamplePosition) => {
+                format!("metal::get_sample_position({})", self.word(parts, BuiltIn::SampleIndex)?)
+            }
             // The centre if all samples are covered, or none. Otherwise the first one that is.
             Port::Extra(ExtraBuiltIn::CentroidOffset) => {
                 let mask = self.word(parts, BuiltIn::SampleMask)?;

@@ -1,7 +1,7 @@
 //! `interpolateAtCentroid`, `interpolateAtSample`, `interpolateAtOffset` and `gl_SamplePosition`,
 //! which naga's IR does not have.
 //!
-//! Each comes down to an offset from the pixel's centre ([`offsets`]), at which the input is worked
+//! Each interpolation comes down to an offset from the pixel's centre ([`offsets`]), at which the input is worked
 //! out from its derivatives ([`planes`]).
 
 mod offsets;
@@ -27,6 +27,7 @@ const VEC2: Numeric = Numeric { count: 2, ..Numeric::FLOAT };
 pub(super) struct Variables {
     sample_offsets: Option<Id>,
     centroid_offset: Option<Id>,
+    sample_position: Option<Id>,
     /// `∇q / q`.
     w_slope: Option<Id>,
     /// For each input: its value at the centre, and the two halves of `∇(v q) / q`.

@@ -29,12 +29,14 @@ impl Variables {
                 element: Some(sample.into()),
             })
         });
-        let of_centroid = self.centroid_offset.map(|variable| ExtraInput {
-            builtin: ExtraBuiltIn::CentroidOffset,
-            variable,
-            element: None,
+        let whole = [
+            (ExtraBuiltIn::CentroidOffset, self.centroid_offset),
+            (ExtraBuiltIn::SamplePosition, self.sample_position),
+        ];
+        let whole = whole.into_iter().filter_map(|(builtin, variable)| {
+            Some(ExtraInput { builtin, variable: variable?, element: None })
         });
-        let inputs: Vec<_> = of_samples.chain(of_centroid).collect();
+        let inputs: Vec<_> = of_samples.chain(whole).collect();
         for stage in stages.iter_mut().filter(|_| !inputs.is_empty()) {
             let mut read = HashSet::new();
             for function in binary.reachable([stage.function])? {
@@ -49,18 +51,28 @@ impl Variables {
         Ok(())
     }
 
-    /// Computes `gl_SamplePosition` from `gl_SampleID`. Runs before the inputs are listed.
+    /// Reads `gl_SamplePosition` from an extra input. Runs before the inputs are listed.
     pub fn lower_sample_position(&mut self, binary: &mut Binary) -> Result<()> {
         let mut sample = None;
         binary.compute_builtin(BuiltIn::SamplePosition, |code| {
             let sample = *sample.get_or_insert_with(|| {
                 code.declare_builtin("sample_index", BuiltIn::SampleId, Numeric::UINT)
             });
-            let index = code.load(sample, &[])?;
-            let (offset, half) =
-                (self.sample_offset(code, index)?, code.splat(VEC2, 0.5_f32.to_bits()));
-            Ok(code.compute(Op::FAdd, VEC2, &[offset, half]))
+            // In naga's IR, it is this input that makes the stage run for each sample.
+            code.load(sample, &[])?;
+            self.sample_position(code)
         })
+    }
+
+    fn sample_position(&mut self, code: &mut Code) -> Result<Id> {
+        let position = vec2_variable(code, &mut self.sample_position, "sample_position");
+        code.load(position, &[])
+    }
+
+    /// The offset of the sample that is being shaded.
+    pub(super) fn current_sample_offset(&mut self, code: &mut Code) -> Result<Id> {
+        let (position, half) = (self.sample_position(code)?, code.splat(VEC2, 0.5_f32.to_bits()));
+        Ok(code.compute(Op::FSub, VEC2, &[position, half]))
     }
 
     pub(super) fn sample_offset(&mut self, code: &mut Code, index: Id) -> Result<Id> {

@@ -80,11 +80,7 @@ impl Variables {
         positions: &IndexSet<usize>,
     ) -> Result<()> {
         let per_sample = stage.per_sample;
-        let taken_at = per_sample.then(|| {
-            let index = builtin(code, stage, BuiltIn::SampleIndex, Numeric::UINT)?;
-            self.sample_offset(code, index)
-        });
-        let taken_at = taken_at.transpose()?;
+        let taken_at = per_sample.then(|| self.current_sample_offset(code)).transpose()?;
         let weight = self.compute_w(code, stage, taken_at)?;
 
         for (_, piece) in
