@@ -1,12 +1,12 @@
 //! Times emulated tessellation and geometry stages beside a Vulkan driver's own.
 //!
 //! ```sh
-//! cargo bench --features wgpu --bench stages -- [--spirv FOLDER] [PART_OF_A_SCENE_NAME...]
+//! cargo bench --features wgpu --bench stages -- [--cpu-time] [--spirv FOLDER] [PART_OF_A_SCENE_NAME...]
 //! ```
 //!
 //! The driver is lavapipe, unless `WGPU_ADAPTER_NAME` holds part of another's name. The shaders are
 //! compiled with `glslangValidator`. `--spirv` keeps the results in a folder, and a later run with
-//! that folder needs no compiler.
+//! that folder needs no compiler. `--cpu-time` is for lavapipe on a busy Linux machine.
 
 mod emulated;
 #[path = "../../tests/support/glsl.rs"]
@@ -31,12 +31,45 @@ type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 const ROUNDS: [usize; 2] = [3, 101];
 const TIME_PER_SCENE: Duration = Duration::from_secs(5);
 
+#[derive(Clone, Copy)]
+enum Clock {
+    /// From submission to completion.
+    Wall,
+    /// The time that all threads ran, which for our side includes recording the commands.
+    Cpu,
+}
+
+impl Clock {
+    /// `submit` returns its wall time.
+    fn milliseconds(self, submit: impl FnOnce() -> Result<Duration>) -> Result<f64> {
+        let time = match self {
+            Self::Wall => submit()?,
+            Self::Cpu => {
+                let start = cpu_time()?;
+                submit()?;
+                cpu_time()?.saturating_sub(start)
+            }
+        };
+        Ok(time.as_secs_f64() * 1e3)
+    }
+}
+
+fn cpu_time() -> Result<Duration> {
+    let mut nanoseconds = 0;
+    for thread in fs::read_dir("/proc/self/task")? {
+        let statistics = fs::read_to_string(thread?.path().join("schedstat"))?;
+        nanoseconds += statistics.split(' ').next().unwrap_or_default().parse::<u64>()?;
+    }
+    Ok(Duration::from_nanos(nanoseconds))
+}
+
 fn main() -> Result<()> {
     set_environment();
-    let (mut folder, mut filters) = (None, Vec::new());
+    let (mut clock, mut folder, mut filters) = (Clock::Wall, None, Vec::new());
     let mut arguments = env::args().skip(1).filter(|argument| argument != "--bench");
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
+            "--cpu-time" => clock = Clock::Cpu,
             "--spirv" => {
                 let path = PathBuf::from(arguments.next().ok_or("`--spirv` needs a folder")?);
                 fs::create_dir_all(folder.insert(path))?;
@@ -57,7 +90,7 @@ fn main() -> Result<()> {
          | Native, ns per triangle | Ours, ns per triangle | Scratch, KiB | Rounds |\n|{}",
         "---|".repeat(10)
     );
-    scenes.iter().try_for_each(|scene| measure(&gpu, scene))
+    scenes.iter().try_for_each(|scene| measure(&gpu, scene, clock))
 }
 
 /// Gives both sides the same device, and neither a validation layer.
@@ -71,7 +104,7 @@ fn set_environment() {
     }
 }
 
-fn measure(gpu: &Gpu, scene: &Scene) -> Result<()> {
+fn measure(gpu: &Gpu, scene: &Scene, clock: Clock) -> Result<()> {
     // The first draw also has the driver compile its shaders.
     let (native, ours) = (Native::get().draw(&native_draw(scene)), Emulated::new(gpu, scene)?);
     ours.draw()?;
@@ -79,8 +112,11 @@ fn measure(gpu: &Gpu, scene: &Scene) -> Result<()> {
 
     let (start, mut rounds) = (Instant::now(), Vec::new());
     while rounds.len() < ROUNDS[usize::from(start.elapsed() < TIME_PER_SCENE)] {
-        let times = [native.submit(), ours.draw()?, ours.dispatch()?];
-        rounds.push(times.map(|time| time.as_secs_f64() * 1e3));
+        rounds.push([
+            clock.milliseconds(|| Ok(native.submit()))?,
+            clock.milliseconds(|| ours.draw())?,
+            clock.milliseconds(|| ours.dispatch())?,
+        ]);
     }
     let [native_ms, our_ms, dispatch_ms] =
         [0, 1, 2].map(|column| median(rounds.iter().map(|times| times[column])));
