@@ -20,12 +20,6 @@ use crate::{
     },
 };
 
-/// The most control points in a patch.
-pub(super) const MAX_PATCH_SIZE: u32 = 32;
-
-/// The most vertices that one invocation of a geometry stage may emit.
-pub(super) const MAX_EMITTED_VERTICES: u32 = 1024;
-
 pub(super) const INDEX: LeafType = LeafType::scalar(Scalar::U32);
 pub(super) const OUTER_LEVELS: LeafType = LeafType::vector(Scalar::F32, VectorSize::Quad);
 pub(super) const INNER_LEVELS: LeafType = LeafType::vector(Scalar::F32, VectorSize::Bi);

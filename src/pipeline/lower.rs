@@ -92,6 +92,10 @@ impl<'a, K> Pipeline<'a, K> {
         overrides::check_known(&state.overrides, self.shaders().map(Shader::module))?;
         // Tessellation and geometry stages resolve theirs, and all stages must see the same values.
         let stay_open = backend.keeps_overrides_open() && self.primitive_entries.is_empty();
+        // So does a stage in which one sizes something.
+        #[cfg(feature = "spv-in")]
+        let stay_open = stay_open
+            && !self.shaders().any(|a| self.shaders().any(|b| a.leaves_open_a_size_of(b)));
         let unset = if stay_open { Unset::Open } else { Unset::Default };
         // Only the last stage before the rasterizer switches clip planes.
         let planes =

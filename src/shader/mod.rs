@@ -50,7 +50,6 @@ pub struct Shader {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
     Wgsl,
-    #[cfg_attr(not(feature = "spv-in"), expect(dead_code, reason = "it needs that reader"))]
     Spirv,
     NagaIr,
 }
@@ -121,6 +120,15 @@ impl Shader {
             unset == overrides::Unset::Open && !specializer.sizes(id)
         });
         Ok(Some(shader))
+    }
+
+    /// Whether this shader has a specialization constant that could stay open, and that sizes
+    /// something in `other`.
+    #[cfg(feature = "spv-in")]
+    pub(crate) fn leaves_open_a_size_of(&self, other: &Self) -> bool {
+        let sizes = |shader: &Self, id| shader.specializer.as_ref().is_some_and(|it| it.sizes(id));
+        let mut ids = self.module.overrides.iter().filter_map(|(_, each)| each.id.map(u32::from));
+        ids.any(|id| sizes(other, id) && !sizes(self, id))
     }
 
     /// Takes a module from anywhere, with the same freedom in its interfaces as WGSL has.

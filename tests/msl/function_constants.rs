@@ -140,3 +140,25 @@ fn none_stays_open_beside_a_geometry_stage() {
         });
     assert_eq!(open_in(with_geometry), 0);
 }
+
+#[test]
+fn one_that_sizes_something_in_one_stage_is_resolved_in_the_other() {
+    let vertex = glsl(
+        "vert",
+        "layout(constant_id = 0) const int count = 2;
+         layout(binding = 0) uniform Points { vec4 points[count]; };
+         void main() { gl_Position = points[gl_VertexIndex]; }",
+    );
+    let fragment = glsl(
+        "frag",
+        "layout(constant_id = 0) const int count = 2;
+         layout(location = 0) out vec4 color;
+         void main() { color = vec4(1.0 / count); }",
+    );
+    let target = MslTarget { function_constants: true, ..MslTarget::default() };
+    let pipeline = RenderPipeline::new(vertex.entry("main").unwrap())
+        .fragment(fragment.entry("main").unwrap());
+    for stage in pipeline.to_msl(&target).unwrap().reflection.stages {
+        assert_eq!(stage.metal.unwrap().function_constants, []);
+    }
+}

@@ -83,7 +83,7 @@ impl Inputs<'_> {
             }
             Port::Location { .. } => match binding {
                 Binding::Location { interpolation: Some(Interpolation::PerVertex), .. } => {
-                    let ty = format_args!("metal::vertex_value<{ty}>");
+                    let ty = format!("metal::vertex_value<{ty}>");
                     let member = self.member(parts, ty, name, Varying(binding))?;
                     let values = ["first", "second", "third"]
                         .map(|vertex| format!("{member}.get(metal::vertex_index::{vertex})"));

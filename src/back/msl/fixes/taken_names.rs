@@ -49,5 +49,6 @@ fn avoid_clash(name: &mut String) {
 fn is_taken(name: &str) -> bool {
     // naga drops underscores at the end of a name.
     let name = name.trim_end_matches('_');
-    matches!(name, "assert" | "simd" | "ulong" | "NULL") || name.starts_with("METAL_")
+    matches!(name, "assert" | "simd" | "ulong" | "NULL" | "is_function_constant_defined")
+        || name.starts_with("METAL_")
 }

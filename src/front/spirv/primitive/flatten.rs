@@ -6,13 +6,14 @@ use super::{PrimitiveEntryPoint, control};
 use crate::{
     Result,
     front::{
-        primitive::{INNER_LEVELS, MAX_PATCH_SIZE, OUTER_LEVELS, Signature},
+        primitive::{INNER_LEVELS, OUTER_LEVELS, Signature},
         spirv::{
             binary::Id,
             interface::{Piece, gather, pack, scatter},
         },
     },
     ir::{self, Builder, Global, Value, types},
+    limits::MAX_PATCH_POINTS,
     stage::primitive::{PrimitiveInput, PrimitiveKind, PrimitiveOutput, PrimitiveStage},
 };
 
@@ -26,7 +27,7 @@ impl PrimitiveEntryPoint {
     ) -> Result<PrimitiveStage> {
         let declared = self.variables.input_arrays.values().map(|array| array.length).max();
         let vertices = self.modes.input_vertices.or(vertices).or(declared).unwrap_or(1);
-        let vertices = vertices.clamp(1, MAX_PATCH_SIZE);
+        let vertices = vertices.clamp(1, MAX_PATCH_POINTS);
         for (id, _) in self.variables.input_arrays.iter().filter(|(_, it)| !it.is_loaded_whole) {
             shorten(&mut module, self.globals[id], vertices);
         }

@@ -4,13 +4,11 @@ use rspirv::spirv::ExecutionMode as Mode;
 
 use crate::{
     Result,
-    front::{
-        primitive::{MAX_EMITTED_VERTICES, MAX_PATCH_SIZE},
-        spirv::{
-            binary::Entry,
-            errors::{malformed, too_large, unsupported},
-        },
+    front::spirv::{
+        binary::Entry,
+        errors::{malformed, too_large, unsupported},
     },
+    limits::{MAX_EMITTED_VERTICES, MAX_PATCH_POINTS},
     stage::primitive::{ExecutionModes, GeometryOutput, PrimitiveKind},
     tessellation::tessellator::{Domain, Spacing, Winding},
 };
@@ -29,7 +27,7 @@ pub(super) fn read(entry: &Entry, kind: PrimitiveKind) -> Result<ExecutionModes>
                     PrimitiveKind::Geometry => {
                         (MAX_EMITTED_VERTICES, "vertices out of a geometry stage")
                     }
-                    _ => (MAX_PATCH_SIZE, "control points in a patch"),
+                    _ => (MAX_PATCH_POINTS, "control points in a patch"),
                 };
                 if count > limit {
                     return Err(too_large(what, limit as usize));

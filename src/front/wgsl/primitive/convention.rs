@@ -8,12 +8,10 @@ use naga::{
 use super::{Parameter, Returned, StageFunction, Varyings, VaryingsArray};
 use crate::{
     Error, ErrorKind, Place, Result,
-    front::primitive::{
-        INDEX, INNER_LEVELS, MAX_EMITTED_VERTICES, MAX_PATCH_SIZE, OUTER_LEVELS, describe_input,
-        stand_in,
-    },
+    front::primitive::{INDEX, INNER_LEVELS, OUTER_LEVELS, describe_input, stand_in},
     ir::{self, types},
     limits::MAX_DISTANCES,
+    limits::{MAX_EMITTED_VERTICES, MAX_PATCH_POINTS},
     stage::{
         ExtraBuiltIn, Interface, Leaf, LeafType, Port,
         primitive::{
@@ -129,7 +127,7 @@ impl Checker<'_> {
     fn parameter(&self, declared: &Declaration<'_>) -> Result<Parameter> {
         let input = match (declared.name, self.kind) {
             ("points", Control | Evaluation) => {
-                let points = self.array(declared, Builtins::OfVertex, MAX_PATCH_SIZE)?;
+                let points = self.array(declared, Builtins::OfVertex, MAX_PATCH_POINTS)?;
                 return Ok(Parameter::Vertices(points));
             }
             ("vertices", Geometry) => {
