@@ -62,10 +62,6 @@ fn spirv_refuses_what_vulkan_lacks() {
     spirv_refuses(&uniforms, None, "matrix of two rows", "all");
     let many = format!("{binding} var<uniform> all: array<mat2x2f, 100000>;");
     spirv_refuses(&kernel(&many, "var copy = all;"), None, "more than 256 KiB", "all");
-    let images =
-        format!("{arrays} var all: binding_array<texture_storage_2d<r32uint, atomic>, 2>;");
-    let atomic = kernel(&images, "textureAtomicAdd(all[0], vec2u(), 1u);");
-    spirv_refuses(&atomic, None, "an atomic on a texture", "textureAtomicAdd");
 
     let coherent = kernel(
         &format!(

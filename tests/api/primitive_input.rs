@@ -64,7 +64,7 @@ fn a_function_that_does_not_fit_is_pointed_at() {
         (Evaluation, taking("per_patch: f32"), "`per_patch` must be a struct"),
         (Evaluation, taking("per_patch: V"), "`at` cannot pass between these stages"),
         (Evaluation, "fn f() {}".to_owned(), "it does not return a struct"),
-        (Evaluation, control("x: f32"), "`x` is not connected to anything"),
+        (Evaluation, control("x: f32"), "`x` has no `@location` or `@builtin`"),
         (Evaluation, control("@builtin(position) x: vec2f"), "`x` must be of the type `vec4<f32>`"),
         (Evaluation, control("@builtin(frag_depth) x: f32"), "`x` cannot pass"),
         (Evaluation, control("@location(0) a: mat2x2f, @location(1) b: f32"), "overlap"),

@@ -9,8 +9,10 @@ const VERTEX: &str = "
     @vertex fn vs() -> Out { return Out(); }";
 
 fn link(vertex: &Shader, input: &str) -> naga_pipeline::Result<String> {
-    let fragment =
-        Shader::from_named_wgsl("other.wgsl", &format!("@fragment fn fs({input}) {{}}"))?;
+    let fragment = Shader::from_named_wgsl(
+        "other.wgsl",
+        &format!("@fragment fn fs({input}) -> @location(0) f32 {{ return n.x; }}"),
+    )?;
     let pipeline = RenderPipeline::new(vertex.entry("vs")?).fragment(fragment.entry("fs")?);
     Ok(pipeline.inspect(&validate_after).to_wgsl()?.vertex.code)
 }
@@ -30,7 +32,7 @@ fn wgsl_stages_must_agree_exactly() {
 }
 
 #[test]
-fn other_vertex_stages_are_fitted_as_vulkan_allows() {
+fn other_vertex_stages_are_adapted_as_vulkan_allows() {
     let vertex = Shader::from_module(parse(VERTEX)).unwrap();
     let code = link(&vertex, "@location(0) @interpolate(flat) n: vec2f").unwrap();
     assert!(code.contains("@location(0) @interpolate(flat) normal: vec2<f32>"), "{code}");

@@ -103,13 +103,14 @@ fn the_shader_applies_the_mask_only_where_wgpu_ignores_it() {
         (Backend::Dx12, 0b0101),
         (Backend::BrowserWebGpu, 0b0101),
         (Backend::Metal, u32::MAX),
-        (Backend::Gl, u32::MAX),
     ] {
         let prepared = target(backend).naga(&mesh(&shader).sample_mask(0b0101)).unwrap();
         let fragment = prepared.reflection.stage(ShaderStage::Fragment).unwrap();
         assert_eq!(prepared.sample_mask, left_to_wgpu);
         assert_eq!(fragment.has_builtin(naga::BuiltIn::SampleMask), left_to_wgpu == u32::MAX);
     }
+    let error = target(Backend::Gl).naga(&mesh(&shader).sample_mask(0b0101)).unwrap_err();
+    assert!(error.message().contains("`sample_mask`"), "{error}");
 }
 
 #[test]

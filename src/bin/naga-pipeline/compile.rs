@@ -82,7 +82,9 @@ fn emit<'a, K>(
     file: &PipelineFile,
 ) -> Result<Artifacts>
 where
-    K: Kind<Output<String>: Output<String>, Output<Vec<u32>>: Output<Vec<u32>>>,
+    K: Kind,
+    K::Output<String>: Output<String>,
+    K::Output<Vec<u32>>: Output<Vec<u32>>,
 {
     if let Some(inspector) = inspector {
         pipeline = pipeline.inspect(inspector);
