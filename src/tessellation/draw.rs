@@ -264,7 +264,7 @@ impl<'a> Evaluator<'a> {
         let (slot, corner) = split(b, index, modes.output_corners);
         let (invocation_id, nth) = split(b, slot, modes.most_primitives());
         let invocation = Invocation {
-            primitive_id: Some(library.call(b, "primitive_id", &[b.field(output, 0)])),
+            primitive_id: Some(library.call(b, "tessellated_primitive_id", &[output])),
             invocation_id: Some(invocation_id),
             ..Invocation::default()
         };

@@ -5,7 +5,7 @@ use naga_pipeline::wgpu_types::IndexFormat;
 use crate::{
     glsl,
     native::vk::PrimitiveTopology as Topology,
-    scene::{Indices, Input::Primitives, Scene, assert_alike},
+    scene::{Indices, Input::Primitives, Picture, Scene, assert_alike},
     tessellation::{FRAGMENT, squares},
 };
 
@@ -135,7 +135,7 @@ fn a_geometry_stage_takes_tessellated_triangles() {
 }
 
 #[test]
-fn behind_tessellation_strips_keep_their_provoking_vertex_and_the_id_is_the_patch() {
+fn behind_tessellation_strips_keep_their_provoking_vertex() {
     const GEOMETRY: &str = "
         layout(triangles) in;
         layout(triangle_strip, max_vertices = 8) out;
@@ -145,18 +145,39 @@ fn behind_tessellation_strips_keep_their_provoking_vertex_and_the_id_is_the_patc
             vec4 middle = (gl_in[0].gl_Position + gl_in[1].gl_Position + gl_in[2].gl_Position) / 3.0;
             for (int i = 0; i < 7; i++) {
                 gl_Position = middle + vec4(i >> 1, i & 1, 0.0, 0.0) * 0.008;
-                gl_PrimitiveID = gl_PrimitiveIDIn;
+                gl_PrimitiveID = 0;
                 tint = vec3(0.1 * i);
                 EmitVertex();
                 if (i == 1) EndPrimitive();
             }
         }";
     let flat = FRAGMENT.replacen(" in ", " flat in ", 1);
-    let scene =
-        |source| squares("quads", Some(source)).with_stage("frag", glsl::compile("frag", &flat));
-    // lavapipe counts the tessellated triangles, so it is told the patch by one of its levels.
-    let told = GEOMETRY.replace("gl_PrimitiveIDIn", "int(before[0].z * 10.0 - 4.5)");
-    assert_alike(&scene(GEOMETRY).emulated().picture, &scene(&told).native().picture);
+    let scene = squares("quads", Some(GEOMETRY)).with_stage("frag", glsl::compile("frag", &flat));
+    scene.assert_draws_as_native();
+}
+
+#[test]
+fn behind_tessellation_the_id_counts_the_primitives_of_an_instance() {
+    // Each id lights a pixel.
+    const GEOMETRY: &str = "
+        layout(triangles) in;
+        layout(points, max_vertices = 1) out;
+        layout(location = 0) out vec3 tint;
+        void main() {
+            vec2 pixel = vec2(gl_PrimitiveIDIn % 128, gl_PrimitiveIDIn / 128) + 0.5;
+            gl_Position = vec4(pixel / 64.0 - 1.0, 0.5, 1.0);
+            gl_PointSize = 1.0;
+            gl_PrimitiveID = 0;
+            tint = vec3(1.0);
+            EmitVertex();
+        }";
+    let lit = |picture: Picture| picture.iter().filter(|pixel| pixel[0] > 0.0).count();
+    // Two patches of an instance are not culled. Each has two triangles for an inner cell, and one
+    // for each segment of its outer edges and of the inner ring.
+    let triangles =
+        |outer: usize, [u, v]: [usize; 2]| outer + 2 * (u - 2 + v - 2) + 2 * (u - 2) * (v - 2);
+    let expected = triangles(4 + 5 + 3 + 7, [5, 7]) + triangles(4 + 6 + 3 + 7, [5, 8]);
+    assert_eq!(lit(squares("quads", Some(GEOMETRY)).emulated().picture), expected);
 }
 
 #[test]

@@ -22,6 +22,12 @@ fn find_output(primitive: u32) -> Output {
     return Output(item, primitive - scratch[start_address(item)]);
 }
 
+// A geometry stage's `PrimitiveId`: how many primitives the instance's patches gave before this one.
+fn tessellated_primitive_id(output: Output) -> u32 {
+    let first_item = output.item - primitive_id(output.item);
+    return scratch[start_address(output.item)] - scratch[start_address(first_item)] + output.primitive;
+}
+
 fn tess_coord(output: Output, corner: u32) -> vec3f {
     let at = record_address(output.item);
     let outer = vec4i(vec4(scratch[at], scratch[at + 1], scratch[at + 2], scratch[at + 3]));
