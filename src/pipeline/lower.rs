@@ -5,10 +5,7 @@ use std::collections::BTreeSet;
 use naga::ShaderStage;
 
 use super::{
-    ClipPlanes, Pipeline, Robustness, Stages,
-    bindings::{self},
-    distances::{self},
-    link,
+    ClipPlanes, Pipeline, Robustness, Stages, bindings, distances, link,
     lower_stage::{Plan, lower_stage, mask_config},
     lowered::{Lowered, LoweredStage, analyze},
     program::{Program, ProgramStage},

@@ -30,10 +30,7 @@ impl Varying {
 
     /// Its location, unless it is a builtin.
     pub fn location(&self) -> Option<u32> {
-        match self.port() {
-            Port::Location { location, .. } => Some(location),
-            Port::BuiltIn(_) | Port::Extra(_) => None,
-        }
+        self.port().as_location()
     }
 
     pub(super) fn of(Leaf { name, ty, binding, .. }: Leaf) -> Self {

@@ -64,10 +64,7 @@ impl Leaf {
 
     /// Its location, unless it is a builtin.
     pub fn location(&self) -> Option<u32> {
-        match self.port() {
-            Port::Location { location, .. } => Some(location),
-            Port::BuiltIn(_) | Port::Extra(_) => None,
-        }
+        self.port().as_location()
     }
 
     /// The locations that it takes: none for a builtin, two for a vector of over 16 bytes.
@@ -100,6 +97,13 @@ pub enum Port {
 }
 
 impl Port {
+    pub(crate) fn as_location(self) -> Option<u32> {
+        match self {
+            Self::Location { location, .. } => Some(location),
+            Self::BuiltIn(_) | Self::Extra(_) => None,
+        }
+    }
+
     /// `@location(location)`
     pub const fn location(location: u32) -> Self {
         Self::Location { location, blend_src: None }

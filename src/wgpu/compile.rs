@@ -69,9 +69,11 @@ impl Target {
 
     /// Compiles for passthrough on Metal.
     pub fn msl<K: Kind>(&self, pipeline: &Pipeline<'_, K>) -> Result<Prepared<String>> {
-        // A compute stage cannot see what `set_vertex_buffer` binds.
-        let is_drawn_directly = pipeline.primitive_entries.is_empty();
-        let in_slots = if is_drawn_directly { &pipeline.state.vertex_buffers[..] } else { &[] };
+        let in_slots = if pulls_from_slots(pipeline, Route::Msl) {
+            &pipeline.state.vertex_buffers[..]
+        } else {
+            &[]
+        };
         self.compile(pipeline, Route::Msl, |layout| {
             let slots = [ShaderStage::Vertex, ShaderStage::Fragment, ShaderStage::Compute]
                 .map(|stage| Ok((stage, layout.metal_slots(stage, in_slots)?)));
@@ -120,7 +122,7 @@ impl Target {
     ) -> Result<Prepared<B::Code>> {
         let mut pipeline = pipeline.clone();
         let fetch = self.fetch_for(&pipeline)?;
-        let pulls_from_slots = route == Route::Msl && pipeline.primitive_entries.is_empty();
+        let pulls_from_slots = pulls_from_slots(&pipeline, route);
         let state = &mut pipeline.state;
         additions::place(state, self)?;
         if !self.derives_layout() {
@@ -169,4 +171,9 @@ impl Target {
             Ok(Prepared::new(stages, reflection, plan, sample_mask))
         })
     }
+}
+
+/// Whether the shader pulls from what `set_vertex_buffer` binds, which a compute stage cannot see.
+fn pulls_from_slots<K>(pipeline: &Pipeline<'_, K>, route: Route) -> bool {
+    route == Route::Msl && pipeline.primitive_entries.is_empty()
 }
